@@ -1,0 +1,62 @@
+// The records that the inspection calls fill. docs/calls.md describes the calls.
+#pragma once
+
+#include "future.h"
+
+// counters(out, size) fills the first size bytes, so fields may be added at the end.
+struct counters {
+  // What is in use now. Each returns to its old value unless something leaks.
+  uint64 free_pages; // after the kernel has given back what it caches
+  uint64 processes;  // zombies included
+  uint64 tasks;      // spawned and not yet collected
+  uint64 futures;    // the nodes of those tasks
+  uint64 waiters;    // that those tasks have on channels
+  uint64 timers;     // that those tasks have pending
+  uint64 files;      // open files, however many descriptors share each
+  uint64 free_blocks;
+  uint64 free_inodes;
+
+  // Fixed at boot.
+  uint64 total_pages;
+  uint64 total_blocks;
+  uint64 total_inodes;
+  uint64 cache_blocks; // the size of the block cache
+  uint64 harts;
+
+  // Totals since boot.
+  uint64 polls; // of spawned tasks
+  uint64 switches;
+  uint64 timer_interrupts;
+  uint64 idle_ns; // summed over the harts
+  uint64 disk_reads;
+  uint64 disk_writes;
+  uint64 disk_flushes;
+  uint64 disk_peak; // the most requests that the device has held at once
+};
+
+#define INFO_NAME 16
+
+// process_list(out, max) fills one of these for each process and returns how many.
+struct process_info {
+  int pid;
+  int parent;
+  uint64 size; // the break
+  uint64 tasks;
+  char name[INFO_NAME];
+  char state[INFO_NAME];     // running, runnable, sleeping or zombie
+  char waits_for[INFO_NAME]; // the channel that it sleeps on or awaits, else empty
+};
+
+// task_list(pid, cursor, out, max) fills one of these for each node of each of the
+// process's tasks, parents before children. It returns how many, which may be fewer
+// than max, and 0 at the end. Pass cursor 0 first, then the last record's.
+struct task_info {
+  uint64 cursor;
+  int64 handle;
+  int64 result;              // -EPENDING until this node finishes
+  uint32 polls;              // of the whole task
+  uint32 level;              // 0 for the root
+  char op[INFO_NAME];        // the future's name, such as "pipe read" or "select"
+  char state[INFO_NAME];     // root: idle, queued or done; child: unstarted, pending or done
+  char waits_for[INFO_NAME]; // the channel that this node is on, "timer", or empty
+};
