@@ -1,0 +1,67 @@
+# The settings and the tools. The rules are in tools/make/, one file for each job.
+# `make help` lists the targets, and docs/building.md explains the variables.
+
+MODE = checked
+CPUS = 3
+MEM = 128M
+FS = fs.img
+FSSIZE = 32
+EXTRA =
+QEMUEXTRA =
+BUILD = build
+OUT = $(BUILD)/$(MODE)
+
+ifeq ($(filter $(MODE),checked fast race),)
+$(error MODE is '$(MODE)'; it must be checked, fast or race)
+endif
+
+# The first cross compiler that is installed, or else the one that `make setup` brings.
+ifndef TOOLPREFIX
+TOOLPREFIX := $(firstword $(shell for p in riscv64-unknown-elf- riscv64-elf- riscv64-linux-gnu- \
+  riscv64-unknown-linux-gnu-; do command -v $${p}gcc >/dev/null && echo $$p; done) \
+  riscv64-unknown-elf-)
+endif
+
+CROSS_CC = $(TOOLPREFIX)gcc
+CROSS_AR = $(TOOLPREFIX)ar
+CROSS_NM = $(TOOLPREFIX)nm
+HOSTCC = cc
+PYTHON = python3
+
+WARNINGS = -Wall -Wextra -Wno-unused-parameter $(if $(filter 1,$(WERROR)),-Werror)
+HOST_CFLAGS = -std=gnu11 -O2 -g $(WARNINGS) -I.
+CROSS_CFLAGS = -mcmodel=medany -ffreestanding -fno-pie -fno-common -fno-stack-protector \
+  -fno-strict-aliasing -fno-asynchronous-unwind-tables -g $(WARNINGS)
+CROSS_LDFLAGS = -nostdlib -static -no-pie -Wl,--build-id=none -Wl,-z,max-page-size=4096
+
+# $(call quote,TEXT) is TEXT as one word for the shell.
+quote = '$(subst ','\'',$1)'
+
+# $(call need,TOOL), in a recipe, stops unless TOOL is installed.
+need = command -v $(firstword $1) >/dev/null || \
+  { echo "$(firstword $1) is not installed; run 'make setup'" >&2; exit 1; }
+
+# $(call remember,TEXT), in the recipe of a target that depends on FORCE, touches the target
+# only when TEXT has changed. This is how new flags or a deleted file cause a rebuild.
+remember = mkdir -p $(@D); echo $(call quote,$1) | cmp -s - $@ || echo $(call quote,$1) >$@
+
+# $(call step,VERB) starts a recipe: it prints one short line, or with V=1 the command.
+step = $(if $(filter 1,$(V)),,@echo '$1 $@';) mkdir -p $(@D);
+
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.PHONY: all clean help FORCE
+
+all: $(OUT)/kernel programs $(BUILD)/disk.img $(BUILD)/fsck ## build the kernel, programs and disk tools
+
+clean: ## remove all that was built, but not your disk image
+	rm -rf $(BUILD) .gdbinit compile_commands.json
+
+help: ## list the targets
+	@awk '/^[a-z][a-zA-Z0-9_.-]*:.*## / { name = $$0; sub(/:.*/, "", name); sub(/.*## /, ""); \
+	  printf "  %-22s %s\n", name, $$0 }' Makefile $(FRAGMENTS)
+
+# The other fragments may use what the first three define.
+FRAGMENTS := tools/make/kernel.mk tools/make/user.mk tools/make/qemu.mk
+FRAGMENTS += $(filter-out $(FRAGMENTS),$(sort $(wildcard tools/make/*.mk)))
+include $(FRAGMENTS)
