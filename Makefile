@@ -18,7 +18,7 @@ endif
 # The first cross compiler that is installed, or else the one that `make setup` brings.
 ifndef TOOLPREFIX
 TOOLPREFIX := $(firstword $(shell for p in riscv64-unknown-elf- riscv64-elf- riscv64-linux-gnu- \
-  riscv64-unknown-linux-gnu-; do command -v $${p}gcc >/dev/null && echo $$p; done) \
+  riscv64-unknown-linux-gnu-; do command -v $${p}gcc >/dev/null && echo $$p; done; true) \
   riscv64-unknown-elf-)
 endif
 
