@@ -1,9 +1,9 @@
 # The settings and the tools. The rules are in tools/make/, one file for each job.
 # `make help` lists the targets, and docs/building.md explains the variables.
 
-MODE = checked
-CPUS = 3
-MEM = 128M
+MODE ?= checked
+CPUS ?= 3
+MEM ?= 128M
 FS = fs.img
 FSSIZE = 32
 EXTRA =

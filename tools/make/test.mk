@@ -1,0 +1,11 @@
+# The test suite. Another fragment adds to what is built first with `test-build: TARGET`.
+
+.PHONY: test test-all test-build
+
+test-build: all $(if $(SELFTEST_SOURCES),$(OUT)/selftest)
+
+test: test-build need-python ## run the tests, less the slow ones
+	@MODE=$(MODE) $(PYTHON) test-xv6.py --no-build -q $(TESTFLAGS)
+
+test-all: test-build need-python ## run every test
+	@MODE=$(MODE) $(PYTHON) test-xv6.py --no-build $(TESTFLAGS)
