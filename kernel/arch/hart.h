@@ -1,0 +1,68 @@
+// A hart's own state, and its interrupt switch. In the kernel, tp points at the struct hart.
+#pragma once
+
+#include "arch/csr.h"
+#include "arch/layout.h"
+
+struct thread;
+
+// Only the hart itself touches these, with interrupts off, once it has started.
+struct hart {
+  uint64 id; // the firmware's number for it; boot.S reads this and boot_stack
+  void *boot_stack;
+  int index;     // ours: from 0, the boot hart
+  int off_depth; // how many push_offs are not yet popped
+  bool were_on;  // interrupts, before the outermost of them
+  struct thread *thread;
+  int64 interrupt_at; // when its timer goes off
+} __attribute__((aligned(64)));
+
+extern struct hart harts[MAX_HARTS];
+extern int hart_count;
+
+// Unless interrupts are off, the caller may be on another hart by the time it has the answer.
+static inline struct hart *this_hart(void)
+{
+  struct hart *hart;
+
+  asm volatile("mv %0, tp" : "=r"(hart));
+  return hart;
+}
+
+// Right even with interrupts on, since no interrupt can split one load.
+static inline struct thread *current_thread(void)
+{
+  struct thread *thread;
+
+  asm volatile("ld %0, %1(tp)" : "=r"(thread) : "i"(offsetof(struct hart, thread)) : "memory");
+  return thread;
+}
+
+static inline bool interrupts_are_on(void)
+{
+  return csr_read(sstatus) & SSTATUS_SIE;
+}
+
+static inline void interrupts_on(void)
+{
+  csr_set(sstatus, SSTATUS_SIE);
+}
+
+// Returns whether they were on.
+static inline bool interrupts_off(void)
+{
+  uint64 before;
+
+  asm volatile("csrrci %0, sstatus, %1" : "=r"(before) : "i"(SSTATUS_SIE) : "memory");
+  return before & SSTATUS_SIE;
+}
+
+// Stalls until an interrupt is pending, even if interrupts are off.
+static inline void hart_wait(void)
+{
+  asm volatile("wfi" ::: "memory");
+}
+
+void hart_init(struct hart *hart); // makes this hart that one, with interrupts still off
+void hart_start(struct hart *hart, void *stack_top); // it arrives in other_hart_main
+void hart_interrupt(const struct hart *hart);

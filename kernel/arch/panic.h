@@ -1,0 +1,18 @@
+// Giving up, and the output that works whatever state the kernel is in.
+#pragma once
+
+#include "lib/base.h"
+
+// Stops the other harts, prints the message and a backtrace, and makes QEMU exit non-zero.
+_Noreturn void panic(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((cold));
+
+// Checked unless MODE=fast.
+#define assert(condition)                                                                          \
+  (!CHECKED || (condition) ? (void)0                                                               \
+                           : panic("%s:%d: assertion failed: %s", __FILE__, __LINE__, #condition))
+
+// Prints by polling the UART, with no lock.
+void print_unlocked(const char *format, ...) PRINTF_LIKE(1, 2);
+
+// Stops this hart if another is panicking. For the handler of interrupts between harts.
+void panic_check(void);

@@ -1,0 +1,80 @@
+// The executor: each process has a queue of ready tasks, and polls them on its own thread.
+//
+// A task is a future and a waker. Anyone may wake it, which puts it on the queue; only the owner
+// polls it, while it waits in block_on and on its way back to user mode. So only the owner ever
+// touches its own memory and descriptors.
+#pragma once
+
+#include "async/handles.h"
+#include "async/kfuture.h"
+#include "sync/channel.h"
+
+enum task_state {
+  TASK_IDLE,    // waiting for a wake
+  TASK_QUEUED,  // on the ready queue
+  TASK_RUNNING, // being polled
+  TASK_WOKEN,   // being polled, and woken since that began
+  TASK_DONE,
+};
+
+struct task {
+  struct waker waker;
+  struct executor *executor;
+  struct kfuture *future;
+
+  // Guarded by the executor's lock, for as long as anyone could wake it.
+  struct list link; // in the ready queue, or once done in the finished list
+  enum task_state state;
+
+  // The owner's.
+  uint32 polls;
+  int64 handle; // 0 unless spawned
+  uint64 tag;
+};
+
+struct executor {
+  // Fixed at boot.
+  struct thread *owner;
+  struct space *space;
+
+  struct spinlock lock; // guards these four; the last two may also be read without it
+  struct list ready;
+  struct channel work; // the owner sleeps here
+  int killed;
+  int attention; // whether there is a ready task, or a kill
+
+  // The owner's; others read the two counts and call_name, for display.
+  struct list finished;  // spawned tasks that are done and not collected, first finished first
+  struct waker *awaiter; // to wake when one is added
+  struct task *call;     // what block_on is waiting for
+  const char *call_name; // its future's
+  uint64 task_count, future_count;
+  struct handles handles;
+};
+
+void executor_init(struct executor *executor, struct thread *owner, struct space *space);
+
+// Makes a task of future, and gives it its first poll. For the owner.
+void task_start(struct task *task, struct executor *executor, struct kfuture *future,
+                enum waker_kind kind);
+
+// Makes a task of future, and queues it. For anyone who knows that the owner is not exiting.
+// The future's release is the executor's last touch of either.
+void task_post(struct task *task, struct executor *executor, struct kfuture *future);
+
+// Asks a task to stop. For the owner.
+void task_cancel(struct task *task);
+
+// Runs future to its end, releases it and returns its result, polling the owner's other tasks
+// meanwhile and sleeping when none is ready. A kill cancels it. No lock or transaction may be held.
+int64 block_on(struct executor *executor, struct kfuture *future);
+
+// Polls a bounded batch of ready tasks. Returns whether any are left.
+bool executor_run(struct executor *executor);
+
+// The last thing before user mode: runs a batch, and sees to it that the owner will be back for
+// any task that is or becomes ready. Returns true with interrupts off, or false if it is killed.
+MUST_USE bool executor_leave_kernel(struct executor *executor);
+
+// Cancels whatever the owner blocks on from now on, and brings it out of user mode.
+void executor_kill(struct executor *executor);

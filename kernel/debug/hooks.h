@@ -1,0 +1,74 @@
+// Where the checkers and the tracer hear from the rest of the kernel. Any layer may include this.
+#pragma once
+
+#include "lib/base.h"
+
+struct channel;
+struct kfuture;
+struct sleeplock;
+struct spinlock;
+struct task;
+struct thread;
+struct waker;
+
+struct lock_debug {
+};
+struct thread_debug {
+};
+
+#define HOOK(declaration)                                                                          \
+  static inline void declaration                                                                   \
+  {                                                                                                \
+  }
+
+HOOK(debug_init(void))
+
+HOOK(debug_spinlock_init(struct spinlock *lock))
+HOOK(debug_acquiring(struct spinlock *lock))
+HOOK(debug_spinning(struct spinlock *lock))
+HOOK(debug_acquired(struct spinlock *lock))
+HOOK(debug_releasing(struct spinlock *lock))
+HOOK(debug_pop_off(void))
+
+HOOK(debug_sleeplock_init(struct sleeplock *lock))
+HOOK(debug_sleeplock_acquiring(struct sleeplock *lock))
+HOOK(debug_sleeplock_acquired(struct sleeplock *lock))
+HOOK(debug_sleeplock_releasing(struct sleeplock *lock))
+
+// On entry to anything that may sleep, whether or not it will. held is a spinlock that it is
+// about to release, or null.
+HOOK(debug_may_sleep(const char *what, struct spinlock *held))
+
+// waker is registered with, or woken through, the channel or timer of that name.
+HOOK(debug_registered(struct waker *waker, const char *name))
+HOOK(debug_waking(struct waker *waker, const char *name))
+
+HOOK(debug_thread_ready(struct thread *thread))
+HOOK(debug_switching(struct thread *from, struct thread *to))
+
+HOOK(debug_task_woken(struct task *task))
+HOOK(debug_task_polling(struct task *task))
+HOOK(debug_task_polled(struct task *task))
+HOOK(debug_future_polling(struct kfuture *future, struct waker *waker))
+HOOK(debug_future_polled(struct kfuture *future, struct waker *waker))
+
+HOOK(debug_interrupt_begin(int cause))
+HOOK(debug_interrupt_end(int cause))
+HOOK(debug_entering_user(void))
+
+HOOK(debug_allocated(void *memory, size_t size))
+HOOK(debug_freeing(void *memory, size_t size))
+
+HOOK(debug_powering_off(void))
+
+// How long the next time slice should last.
+static inline int64 debug_slice(int64 usual)
+{
+  return usual;
+}
+
+// Whether the allocation that is starting should fail.
+static inline bool debug_allocation_fails(void)
+{
+  return false;
+}

@@ -1,0 +1,11 @@
+// The platform's interrupt controller, which hands each device interrupt to one hart.
+#pragma once
+
+#include "lib/base.h"
+
+// Enables a device's interrupt on every hart. Only before the other harts start.
+// The handler runs with interrupts off, on one hart at a time, and must not sleep.
+void plic_attach(uint32 irq, void (*handler)(void));
+
+// For an external interrupt: runs the handler of a device that is asking, if one still is.
+void plic_dispatch(void);

@@ -1,0 +1,23 @@
+// Physical pages, named by their direct-map addresses. Nothing here sleeps.
+#pragma once
+
+#include "arch/layout.h"
+#include "lib/base.h"
+
+// Takes all of the machine's memory from first_free up that is not reserved.
+void pages_init(void *first_free);
+
+// A page with one reference and any contents, or null once nothing more can be reclaimed.
+MUST_USE void *page_alloc(void);
+MUST_USE void *page_alloc_zeroed(void);
+
+void page_share(void *page); // adds a reference
+void page_free(void *page);  // drops one, and frees the page with the last
+bool page_is_shared(const void *page);
+
+// Adds a function that frees whatever pages a cache can spare, to be called before an allocation
+// fails. It may be called under any lock before the slabs', so it takes only slab and page locks.
+void pages_add_reclaimer(void (*reclaim)(void));
+
+// How many pages could be allocated now. Reclaims first.
+uint64 pages_available(void);

@@ -1,0 +1,12 @@
+// Objects smaller than a page. Nothing here sleeps.
+#pragma once
+
+#include "lib/base.h"
+
+#define SLAB_MAX 1024 // the largest size
+
+void slabs_init(void);
+
+// size bytes, aligned to 8, with any contents; null if memory has run out.
+MUST_USE void *slab_alloc(size_t size);
+void slab_free(void *object);

@@ -1,0 +1,21 @@
+// Copies to and from the running process's memory.
+//
+// They walk its page table and go through the direct map, so a bad address is an error and never
+// a trap. They fill lazy pages and unshare copied ones, but never sleep: a spinlock may be held.
+#pragma once
+
+#include "mm/space.h"
+
+// These return how many bytes were copied: all of them, or those before a bad page.
+MUST_USE size_t user_write(struct space *space, uint64 to, const void *from, size_t count);
+MUST_USE size_t user_read(struct space *space, void *to, uint64 from, size_t count);
+
+// The same for a struct or array of 8-byte words, quick when its size is a constant: 0 or -EFAULT.
+MUST_USE int user_write_words(struct space *space, uint64 to, const void *from, size_t size);
+MUST_USE int user_read_words(struct space *space, void *to, uint64 from, size_t size);
+
+// Returns the string's length, -EFAULT, or -ENAMETOOLONG if it does not end within size bytes.
+MUST_USE int64 user_read_string(struct space *space, char *to, uint64 from, size_t size);
+
+// Whether the byte at address can be read, or written.
+bool user_can(struct space *space, uint64 address, enum access access);

@@ -1,0 +1,71 @@
+// Threads, and the scheduler that runs them: one first-in, first-out queue for all harts.
+#pragma once
+
+#include "arch/fpu.h"
+#include "arch/switch.h"
+#include "sync/channel.h"
+
+struct space;
+
+enum thread_state {
+  THREAD_STOPPED,
+  THREAD_RUNNABLE,
+  THREAD_RUNNING,
+  THREAD_SLEEPING
+};
+
+struct thread {
+  // Fixed at boot.
+  struct waker waker; // makes it runnable, if it is sleeping
+  char *stack_top;
+  const char *name;
+  struct thread *next; // in all_threads
+
+  // Guarded by the run queue's lock.
+  enum thread_state state;
+  struct list link;           // in the run queue
+  struct hart *hart;          // while running
+  struct channel *channel;    // while sleeping
+  struct switch_frame resume; // while not running
+
+  // The thread's own.
+  struct space *space; // null in a kernel thread
+  struct fpu fpu;
+  bool in_transaction; // of the file system's log
+  struct thread_debug debug;
+};
+
+extern struct thread *all_threads;
+
+// Gives a zeroed thread its stack, for good. Only before the other harts start.
+void thread_init(struct thread *thread, const char *name);
+
+// Makes a stopped thread runnable. It calls function, which never returns, with interrupts on.
+void thread_start(struct thread *thread, void (*function)(void *), void *argument);
+
+// Lets the other runnable threads run first.
+void thread_yield(void);
+
+// Releases lock and sleeps until this thread's waker is called, as one step. This is sleep's core.
+void thread_block(struct channel *channel, struct spinlock *lock);
+
+// Releases lock and stops this thread.
+_Noreturn void thread_exit(struct spinlock *lock);
+
+// Waits until a thread that has released its lock in thread_exit is off its stack.
+void thread_join(struct thread *thread);
+
+// Interrupts the thread if it is running on another hart.
+void thread_interrupt(struct thread *thread);
+
+// Switches this thread to another address space, or with null to none.
+void thread_set_space(struct space *space);
+
+// The thread's state, and the name of the channel that it sleeps on or "".
+enum thread_state thread_inspect(struct thread *thread, const char **channel_name);
+
+// Turns this hart's boot stack into its idle thread, which runs the others.
+_Noreturn void scheduler_run(void);
+
+// For the timer interrupt: whether this hart's time slice is over. Asks for the next interrupt.
+bool scheduler_slice_over(int64 now);

@@ -1,0 +1,23 @@
+// A waker is how to tell somebody, thread or task, that it is worth looking again.
+//
+// It is embedded in whoever it wakes. Waking only enqueues: it cannot fail or sleep, so it is safe
+// under an object's lock and in an interrupt. Waking twice is the same as waking once.
+#pragma once
+
+#include "lib/base.h"
+
+enum waker_kind { // for counters and debuggers; wake does not care
+  WAKER_THREAD,
+  WAKER_CALL, // a task that lives only while a system call waits for it
+  WAKER_TASK, // a spawned task
+};
+
+struct waker {
+  void (*wake)(struct waker *);
+  enum waker_kind kind;
+};
+
+static inline void wake(struct waker *waker)
+{
+  waker->wake(waker);
+}
