@@ -3,17 +3,23 @@
 //
 //   long n = await_within(future_read(fd, buf, sizeof buf), 2 * SECOND);
 //
+// This header also brings in coroutines and streams.
 // Errors are the negated codes of kernel/errors.h. docs/library.md is the manual.
 #pragma once
 
 #include "kernel/types.h"
 #include "kernel/errors.h"
 #include "kernel/future.h"
+#include "user/coroutine.h"
+#include "user/stream.h"
 
 // Delays and deadlines are in nanoseconds.
 #define MICROSECOND 1000L
 #define MILLISECOND 1000000L
 #define SECOND 1000000000L
+
+// Text such as "2" or "0.25" as nanoseconds, at most FOREVER; or -EINVAL.
+long seconds_parse(const char *text);
 
 // The system calls. docs/calls.md is their contract.
 long spawn(const struct future *future);
@@ -25,20 +31,25 @@ long await_any(struct completion *completions, long max, long deadline);
 long now(void);
 long notify_open(void);
 
-// Waits for a spawned task, frees its handle and returns its result.
-long await(long handle);
+// These park only the calling coroutine. If it is cancelled, so is what it awaits.
 
 // Runs a future and returns its result.
 long await_future(struct future future);
 
-// The same, but cancels the future after ns. -ETIMEDOUT means that it had done nothing.
+// The same, but cancels the future after ns. -ETIMEDOUT means that it had done nothing,
+// unless it is a combinator, whose children have results of their own.
 long await_within(struct future future, long ns);
 
-// Starts a future and returns its handle, for await or cancel.
-static inline long spawn_future(struct future future)
-{
-  return spawn(&future);
-}
+// Starts a future and returns its handle. A task that points into the calling coroutine's
+// stack is cancelled when that coroutine returns.
+long spawn_future(struct future future);
+
+// Waits for a spawned task, frees its handle and returns its result.
+long await(long handle);
+
+// Cancels a task, then does the same. Coroutines use this pair in place of await_until and
+// cancel, since their scheduler may have collected the task already.
+long await_cancel(long handle);
 
 // Gives a future the tag that await_any hands back with its result.
 static inline struct future future_tagged(struct future future, uint64 tag)

@@ -1,0 +1,63 @@
+// kv [-c CLIENTS] [-t SECONDS] LOG
+// Without -c there is one client, on standard input and output. With it, whoever starts kv has
+// made the pipes: client 1 has descriptors 3 and 4, client 2 has 5 and 6, and so on. See kvload.
+#include "kernel/types.h"
+#include "user/user.h"
+#include "user/rouse.h"
+#include "user/kv/kv.h"
+
+#define MAX_CLIENTS 500 // two descriptors each
+#define DEFAULT_TIMEOUT (10 * SECOND)
+
+static struct client clients[MAX_CLIENTS];
+
+static void usage(void)
+{
+  fprintf(2, "usage: kv [-c CLIENTS] [-t SECONDS] LOG\n"
+             "then one request a line: get KEY, set KEY VALUE, del KEY or quit\n");
+  exit(2);
+}
+
+// Empty transfers test the descriptors, before the log can be opened as one that is missing.
+static void client_check(const struct client *client)
+{
+  char nothing;
+  if (await_within(future_read(client->requests, &nothing, 0), 0) == -EBADF ||
+      await_within(future_write(client->replies, &nothing, 0), 0) == -EBADF) {
+    fprintf(2, "kv: client %d needs descriptors %d and %d to be open\n", client->number,
+            client->requests, client->replies);
+    exit(2);
+  }
+}
+
+int main(int argc, char **argv)
+{
+  long piped = 0;
+  long timeout = -1;
+  for (argv++; argv[0] && argv[1]; argv += 2) {
+    if (strcmp(argv[0], "-c") == 0 && (piped = parse_number(argv[1])) > 0 && piped <= MAX_CLIENTS)
+      continue;
+    if (strcmp(argv[0], "-t") == 0 && (timeout = seconds_parse(argv[1])) >= 0)
+      continue;
+    usage();
+  }
+  const char *path = argv[0];
+  if (!path || path[0] == '-')
+    usage();
+  if (timeout < 0 && piped)
+    timeout = DEFAULT_TIMEOUT;
+  if (timeout <= 0)
+    timeout = FOREVER;
+
+  int count = piped ? (int)piped : 1;
+  for (int i = 0; i < count; i++) {
+    int first = piped ? 3 + 2 * i : 0;
+    clients[i] = (struct client){i + 1, first, first + 1, timeout};
+    client_check(&clients[i]);
+  }
+  log_open(path);
+  long result = server_run(clients, count);
+  if (result < 0)
+    fprintf(2, "kv: %s: %s\n", path, error_text(result));
+  return result < 0;
+}

@@ -1,0 +1,107 @@
+// A request is one line: get KEY, set KEY VALUE, del KEY or quit. The verb may be in either case.
+// A key is one word, and a value is the rest of the line, less the blanks around it.
+#include "kernel/types.h"
+#include "user/user.h"
+#include "user/kv/kv.h"
+
+static int is_blank(char c)
+{
+  return c == ' ' || c == '\t' || c == '\r';
+}
+
+// Cuts the first word off *text, which is left at the start of the next.
+static char *word_take(char **text)
+{
+  char *word = *text;
+  while (is_blank(*word))
+    word++;
+  char *rest = word;
+  while (*rest && !is_blank(*rest))
+    rest++;
+  while (is_blank(*rest))
+    *rest++ = 0;
+  *text = rest;
+  return word;
+}
+
+static enum verb verb_parse(char *word)
+{
+  static const char *const names[] = {
+      [VERB_GET] = "get",   [VERB_SET] = "set", [VERB_DEL] = "del",
+      [VERB_QUIT] = "quit", [VERB_BLANK] = "",
+  };
+  for (char *c = word; *c; c++)
+    if (*c >= 'A' && *c <= 'Z')
+      *c += 'a' - 'A';
+  enum verb verb = VERB_GET;
+  while (verb != VERB_INVALID && strcmp(word, names[verb]) != 0)
+    verb++;
+  return verb;
+}
+
+static void request_refuse(struct request *request, const char *problem)
+{
+  *request = (struct request){.verb = VERB_INVALID, .problem = problem};
+}
+
+static int request_is_well_formed(const struct request *request)
+{
+  switch (request->verb) {
+  case VERB_SET:
+    return *request->key && *request->value;
+  case VERB_GET:
+  case VERB_DEL:
+    return *request->key && !*request->value;
+  default:
+    return request->verb != VERB_INVALID && !*request->key;
+  }
+}
+
+void request_parse(struct request *request, struct line *line)
+{
+  char *text = line->text;
+  if (strlen(text) != line->length) {
+    request_refuse(request, "the line holds a zero byte");
+    return;
+  }
+  for (long end = line->length; end > 0 && is_blank(text[end - 1]); end--)
+    text[end - 1] = 0;
+  if (line->length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
+    text += 3; // the mark that some editors put at the start of a file
+
+  request->verb = verb_parse(word_take(&text));
+  request->key = word_take(&text);
+  request->value = text;
+  if (!request_is_well_formed(request))
+    request_refuse(request, "expected get KEY, set KEY VALUE, del KEY or quit");
+}
+
+// Passes over the rest of a line that did not fit.
+static long request_skip(struct line_reader *reader, struct request *request, long timeout)
+{
+  struct line rest;
+  long result;
+  do
+    result = line_read(reader, &rest, timeout);
+  while (result > 0 && !rest.complete);
+  request_refuse(request, "the line is too long");
+  return result < 0 ? result : 1;
+}
+
+// A line with no newline is never carried out: its client may have died halfway through a value.
+long request_read(struct line_reader *reader, struct request *request, long timeout)
+{
+  struct line line;
+  do {
+    long result = line_read(reader, &line, timeout);
+    if (result <= 0)
+      return result;
+    if (line.complete)
+      request_parse(request, &line);
+    else if (line.length < MAX_LINE)
+      request_refuse(request, "the line has no newline at its end");
+    else
+      return request_skip(reader, request, timeout);
+  } while (request->verb == VERB_BLANK);
+  return request->verb != VERB_QUIT;
+}

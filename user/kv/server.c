@@ -1,0 +1,125 @@
+// Each client has a coroutine that reads a request, answers it and goes round again. A slow client
+// parks only its own coroutine, and a timeout bounds each wait.
+//
+// A change must be on the disk before its client hears "ok", and a SYNC is slow. So changes go
+// through a channel to one committer. Those that arrive during one SYNC all share the next:
+// the busier the server, the larger the groups. That is group commit.
+#include "kernel/types.h"
+#include "user/user.h"
+#include "user/rouse.h"
+#include "user/kv/kv.h"
+
+// This lives on the stack of a client's coroutine, which waits until the committer is done with it.
+struct change {
+  const struct request *request;
+  struct event committed;
+  long result;
+};
+
+static struct channel *changes; // of struct change *
+
+// The store changes last, so a get never shows what a crash could take back.
+static long commit_group(struct change **group, int count)
+{
+  const struct request *requests[MAX_GROUP];
+  for (int i = 0; i < count; i++)
+    requests[i] = group[i]->request;
+
+  long result = log_append(requests, count);
+  if (result == 0)
+    result = await_future(future_sync());
+  for (int i = 0; i < count && result == 0; i++)
+    store_apply(requests[i]);
+  return result;
+}
+
+// After one failure nobody knows what the log holds, so every later change fails too.
+static long commit_changes(void *unused)
+{
+  struct change *group[MAX_GROUP];
+  long result = 0;
+  while (channel_receive(changes, &group[0]) > 0) {
+    int count = 1;
+    while (count < MAX_GROUP && channel_try_receive(changes, &group[count]) > 0)
+      count++;
+
+    if (result == 0)
+      result = commit_group(group, count);
+    for (int i = 0; i < count; i++) {
+      group[i]->result = result;
+      event_notify_one(&group[i]->committed);
+    }
+  }
+  return result;
+}
+
+// Returns 0 once the change is durable.
+static long commit(const struct request *request)
+{
+  struct change change = {.request = request};
+  struct change *pointer = &change;
+  channel_send(changes, &pointer);
+  event_wait(&change.committed);
+  return change.result;
+}
+
+static long reply(struct client *client, const char *word, const char *detail)
+{
+  char text[MAX_LINE + 1];
+  long length = snprintf(text, sizeof text, "%s%s%s\n", word, *detail ? " " : "", detail);
+  return await_write_all(client->replies, text, length, client->timeout);
+}
+
+static long answer(struct client *client, const struct request *request)
+{
+  if (request->verb == VERB_INVALID)
+    return reply(client, "error", request->problem);
+  if (request->verb == VERB_GET) {
+    const char *value = store_get(request->key);
+    return value ? reply(client, "value", value) : reply(client, "missing", "");
+  }
+  long result = commit(request);
+  return result == 0 ? reply(client, "ok", "") : reply(client, "error", error_text(result));
+}
+
+static long serve_client(void *argument)
+{
+  struct client *client = argument;
+  char buf[MAX_LINE + 1];
+  struct line_reader reader;
+  struct request request;
+  long result;
+
+  line_reader_init(&reader, client->requests, buf, sizeof buf);
+  while ((result = request_read(&reader, &request, client->timeout)) > 0)
+    if ((result = answer(client, &request)) < 0)
+      break;
+
+  if (result < 0)
+    await_printf(2, "kv: dropped client %d: %s\n", client->number, error_text(result));
+  close(client->requests);
+  close(client->replies);
+  return 0;
+}
+
+long server_run(struct client *clients, int count)
+{
+  changes = channel_create(sizeof(struct change *), MAX_GROUP);
+  struct coroutine *committer = coroutine_spawn("committer", commit_changes, 0);
+  struct coroutine **servers = malloc(count * sizeof(struct coroutine *));
+  if (!changes || !committer || !servers)
+    return -ENOMEM;
+
+  for (int i = 0; i < count; i++) {
+    char name[24];
+    snprintf(name, sizeof name, "client %d", clients[i].number);
+    servers[i] = coroutine_spawn(name, serve_client, &clients[i]);
+    if (!servers[i])
+      return -ENOMEM;
+  }
+  for (int i = 0; i < count; i++)
+    coroutine_join(servers[i]);
+  free(servers);
+  channel_close(changes);
+  return coroutine_join(committer);
+}

@@ -1,0 +1,156 @@
+// Event, mutex and channel for coroutines. Nothing else runs between a test and the park that
+// follows it, so they need no lock.
+//
+// Each hands what was waited for straight to the longest waiter before waking it. So no waiter
+// tests again, nobody overtakes, and a coroutine cancelled after its wake still has what it won.
+#include "kernel/types.h"
+#include "user/user.h"
+#include "user/lib/scheduler.h"
+
+static void wake_all(struct coroutine_queue *waiters, long result)
+{
+  while (waiters->first)
+    coroutine_wake(waiters->first, result);
+}
+
+long event_wait(struct event *event)
+{
+  if (coroutine_current->cancelled)
+    return -ECANCELED;
+  if (!event->permit)
+    return coroutine_park(&event->waiters, "an event");
+  event->permit = 0;
+  return 0;
+}
+
+void event_notify_one(struct event *event)
+{
+  if (event->waiters.first)
+    coroutine_wake(event->waiters.first, 0);
+  else
+    event->permit = 1;
+}
+
+void event_notify_all(struct event *event)
+{
+  wake_all(&event->waiters, 0);
+}
+
+long mutex_acquire(struct mutex *mutex)
+{
+  if (mutex->holder == coroutine_current)
+    coroutine_abort(coroutine_current, "acquired a mutex that it already holds");
+  if (coroutine_current->cancelled)
+    return -ECANCELED;
+  if (mutex->holder)
+    return coroutine_park(&mutex->waiters, "a mutex");
+  mutex->holder = coroutine_current;
+  return 0;
+}
+
+void mutex_release(struct mutex *mutex)
+{
+  if (mutex->holder != coroutine_current)
+    coroutine_abort(coroutine_current, "released a mutex that it does not hold");
+  mutex->holder = mutex->waiters.first;
+  if (mutex->holder)
+    coroutine_wake(mutex->holder, 0);
+}
+
+#define CHANNEL_MAX_BYTES (1L << 30)
+
+struct channel {
+  struct coroutine_queue senders;   // they wait only while it is full
+  struct coroutine_queue receivers; // they wait only while it is empty
+  long item_size;
+  long capacity;
+  long oldest; // the slot of the next item to receive
+  long count;
+  int closed;
+  char slots[];
+};
+
+struct channel *channel_create(long item_size, long capacity)
+{
+  if (item_size < 1 || item_size > CHANNEL_MAX_BYTES || capacity < 0 ||
+      capacity > CHANNEL_MAX_BYTES / item_size)
+    return 0;
+  struct channel *channel = malloc(sizeof *channel + item_size * capacity);
+  if (channel)
+    *channel = (struct channel){.item_size = item_size, .capacity = capacity};
+  return channel;
+}
+
+static void ring_put(struct channel *channel, const void *item)
+{
+  long slot = (channel->oldest + channel->count++) % channel->capacity;
+  memmove(&channel->slots[slot * channel->item_size], item, (int)channel->item_size);
+}
+
+static void ring_take(struct channel *channel, void *item)
+{
+  memmove(item, &channel->slots[channel->oldest * channel->item_size], (int)channel->item_size);
+  channel->oldest = (channel->oldest + 1) % channel->capacity;
+  channel->count--;
+}
+
+long channel_send(struct channel *channel, const void *item)
+{
+  if (coroutine_current->cancelled)
+    return -ECANCELED;
+  if (channel->closed)
+    return -EPIPE;
+
+  struct coroutine *receiver = channel->receivers.first;
+  if (receiver) {
+    memmove(receiver->item, item, (int)channel->item_size);
+    coroutine_wake(receiver, 1);
+  } else if (channel->count < channel->capacity) {
+    ring_put(channel, item);
+  } else {
+    coroutine_current->item = (void *)item;
+    return coroutine_park(&channel->senders, "room in a channel");
+  }
+  return 0;
+}
+
+long channel_try_receive(struct channel *channel, void *item)
+{
+  struct coroutine *sender = channel->senders.first;
+  if (channel->count > 0) {
+    ring_take(channel, item);
+    if (sender)
+      ring_put(channel, sender->item);
+  } else if (sender) {
+    memmove(item, sender->item, (int)channel->item_size);
+  } else {
+    return channel->closed ? 0 : -EAGAIN;
+  }
+  if (sender)
+    coroutine_wake(sender, 0);
+  return 1;
+}
+
+long channel_receive(struct channel *channel, void *item)
+{
+  if (coroutine_current->cancelled)
+    return -ECANCELED;
+  long result = channel_try_receive(channel, item);
+  if (result != -EAGAIN)
+    return result;
+  coroutine_current->item = item;
+  return coroutine_park(&channel->receivers, "an item from a channel");
+}
+
+void channel_close(struct channel *channel)
+{
+  channel->closed = 1;
+  wake_all(&channel->senders, -EPIPE);
+  wake_all(&channel->receivers, 0);
+}
+
+void channel_destroy(struct channel *channel)
+{
+  channel_close(channel);
+  free(channel);
+}
