@@ -42,3 +42,6 @@ const char *error_text(long code);
 
 // The value of text if it is only decimal digits and fits in an int, else -EINVAL.
 long parse_number(const char *text);
+
+// Nanoseconds, from seconds written like 2 or 0.25, else -EINVAL.
+long parse_seconds(const char *text);

@@ -1,15 +1,38 @@
 // Numbers from the command line, where atoi would take a typing mistake for 0.
+// The functions are weak, so a program may have its own.
 #include "user/rouse.h"
 
-long parse_number(const char *text)
+#define NS_PER_SECOND 1000000000L
+
+static int is_digit(char c)
 {
-  long value = 0;
-  do {
-    if (*text < '0' || *text > '9')
-      return -EINVAL;
-    value = value * 10 + (*text - '0');
-    if (value > __INT_MAX__)
-      return -EINVAL;
-  } while (*++text);
-  return value;
+  return c >= '0' && c <= '9';
+}
+
+// Stops at a digit that would not fit in an int.
+static const char *digits_read(const char *text, long *value)
+{
+  for (*value = 0; is_digit(*text) && *value * 10 + (*text - '0') <= __INT_MAX__; text++)
+    *value = *value * 10 + (*text - '0');
+  return text;
+}
+
+__attribute__((weak)) long parse_number(const char *text)
+{
+  long value;
+  return *text && !*digits_read(text, &value) ? value : -EINVAL;
+}
+
+__attribute__((weak)) long parse_seconds(const char *text)
+{
+  if (!is_digit(text[text[0] == '.']))
+    return -EINVAL;
+  long seconds;
+  text = digits_read(text, &seconds);
+  long ns = seconds * NS_PER_SECOND;
+  if (*text == '.') {
+    for (long unit = NS_PER_SECOND / 10; is_digit(*++text); unit /= 10)
+      ns += (*text - '0') * unit;
+  }
+  return *text ? -EINVAL : ns;
 }
