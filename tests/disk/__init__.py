@@ -1,0 +1,1 @@
+"""What the tests of disk images and crashes share."""
