@@ -15,11 +15,13 @@ ifeq ($(filter $(MODE),checked fast race),)
 $(error MODE is '$(MODE)'; it must be checked, fast or race)
 endif
 
-# The first cross compiler that is installed, or else the one that `make setup` brings.
+# $(call installed,COMMANDS) is the first that is installed, or else the first, which is the one
+# that `make setup` brings.
+installed = $(firstword $(shell for c in $1; do command -v $$c >/dev/null && echo $$c; done; true) $1)
+
 ifndef TOOLPREFIX
-TOOLPREFIX := $(firstword $(shell for p in riscv64-unknown-elf- riscv64-elf- riscv64-linux-gnu- \
-  riscv64-unknown-linux-gnu-; do command -v $${p}gcc >/dev/null && echo $$p; done; true) \
-  riscv64-unknown-elf-)
+TOOLPREFIX := $(patsubst %gcc,%,$(call installed,riscv64-unknown-elf-gcc riscv64-elf-gcc \
+  riscv64-linux-gnu-gcc riscv64-unknown-linux-gnu-gcc))
 endif
 
 CROSS_CC = $(TOOLPREFIX)gcc
@@ -27,6 +29,8 @@ CROSS_AR = $(TOOLPREFIX)ar
 CROSS_NM = $(TOOLPREFIX)nm
 HOSTCC = cc
 PYTHON = python3
+QEMU ?= qemu-system-riscv64
+GDB ?= $(call installed,gdb-multiarch $(TOOLPREFIX)gdb riscv64-elf-gdb)
 
 WARNINGS = -Wall -Wextra -Wno-unused-parameter $(if $(filter 1,$(WERROR)),-Werror)
 HOST_CFLAGS = -std=gnu11 -O2 -g $(WARNINGS) -I.
@@ -59,9 +63,9 @@ clean: ## remove all that was built, but not your disk image
 
 help: ## list the targets
 	@awk '/^[a-z][a-zA-Z0-9_.-]*:.*## / { name = $$0; sub(/:.*/, "", name); sub(/.*## /, ""); \
-	  printf "  %-22s %s\n", name, $$0 }' Makefile $(FRAGMENTS)
+	  printf "  %-22s %s\n", name, $$0 }' Makefile $(FRAGMENTS) | sort
 
-# The other fragments may use what the first three define.
-FRAGMENTS := tools/make/kernel.mk tools/make/user.mk tools/make/qemu.mk
+# The other fragments may use what the first four define.
+FRAGMENTS := tools/make/kernel.mk tools/make/user.mk tools/make/qemu.mk tools/make/lint.mk
 FRAGMENTS += $(filter-out $(FRAGMENTS),$(sort $(wildcard tools/make/*.mk)))
 include $(FRAGMENTS)

@@ -183,8 +183,10 @@ class Watchdog:
     It reads a pipe that only this process holds, so it works whatever the cause of death.
     """
 
-    def __init__(self, pid: int, folder: PathLike) -> None:
-        script = 'read line; kill -9 "$1"; rm -rf "$2"'
+    def __init__(self, pid: int, folder: PathLike = "") -> None:
+        # SIGTERM first, so that QEMU restores the terminal.
+        script = '''read line; kill -15 "$1" && sleep 0.3 && kill -9 "$1"
+                    [ -z "$2" ] || rm -rf "$2"'''
         self.process = subprocess.Popen(["sh", "-c", script, "watchdog", str(pid), str(folder)],
                                         stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
                                         stderr=subprocess.DEVNULL, start_new_session=True)

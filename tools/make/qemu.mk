@@ -11,16 +11,19 @@ LAUNCH = $(PYTHON) tools/launch.py --mkfs $(BUILD)/mkfs --disk $(call quote,$(FS
 boot = $(LAUNCH) --kernel $1 --cpus $(call quote,$(CPUS)) --memory $(call quote,$(MEM)) $2 \
   -- $(QEMUEXTRA)
 
-.PHONY: qemu qemu-gdb disk need-python
+.PHONY: qemu qemu-gdb disk need-python need-hostcc
 
 need-python:
 	@$(call need,$(PYTHON))
+
+need-hostcc:
+	@$(call need,$(HOSTCC))
 
 qemu: $(OUT)/kernel $(DISK_INPUTS) need-python ## boot to a shell; poweroff or Ctrl-A X leaves
 	@$(call boot,$<)
 
 qemu-gdb: $(OUT)/kernel $(DISK_INPUTS) .gdbinit need-python ## boot stopped, waiting for gdb
-	@echo "Run gdb-multiarch -x .gdbinit in another terminal."
+	@echo "Run $(GDB) -x .gdbinit in another terminal."
 	@$(call boot,$<,--gdb-port $(call quote,$(GDBPORT)))
 
 disk: $(DISK_INPUTS) need-python ## make or update the disk image without booting
@@ -32,6 +35,8 @@ endif
 
 .gdbinit: .gdbinit.tmpl FORCE
 	@sed -e 's|@PORT@|$(GDBPORT)|' -e 's|@KERNEL@|$(OUT)/kernel|' $< >$@
+
+$(BUILD)/mkfs $(BUILD)/fsck: | need-hostcc
 
 # A fresh disk that is never booted. Tests run on copies of it.
 $(BUILD)/disk.img: $(DISK_INPUTS) $(BUILD)/obj/sources
