@@ -18,9 +18,6 @@
 #define MILLISECOND 1000000L
 #define SECOND 1000000000L
 
-// Text such as "2" or "0.25" as nanoseconds, at most FOREVER; or -EINVAL.
-long seconds_parse(const char *text);
-
 // The system calls. docs/calls.md is their contract.
 long spawn(const struct future *future);
 long await_until(long handle, long deadline);

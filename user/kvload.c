@@ -131,7 +131,7 @@ static char *options_parse(char **argv)
   }
   if (workers < 1 || stalled < 0 || writes < 0 || workers + stalled > MAX_CLIENTS)
     return 0;
-  return seconds_parse(timeout) >= 0 && *argv && **argv != '-' ? *argv : 0;
+  return parse_seconds(timeout) >= 0 && *argv && **argv != '-' ? *argv : 0;
 }
 
 static int succeeded(int pid)

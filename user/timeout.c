@@ -30,7 +30,7 @@ int main(int argc, char **argv)
     fprintf(2, "usage: timeout SECONDS COMMAND [ARGUMENT...]\n");
     return TIMEOUT_FAILED;
   }
-  long limit = seconds_parse(argv[1]);
+  long limit = parse_seconds(argv[1]);
   if (limit < 0) {
     fprintf(2, "timeout: '%s' is not a number of seconds, such as 2 or 0.5\n", argv[1]);
     return TIMEOUT_FAILED;

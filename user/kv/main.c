@@ -37,7 +37,7 @@ int main(int argc, char **argv)
   for (argv++; argv[0] && argv[1]; argv += 2) {
     if (strcmp(argv[0], "-c") == 0 && (piped = parse_number(argv[1])) > 0 && piped <= MAX_CLIENTS)
       continue;
-    if (strcmp(argv[0], "-t") == 0 && (timeout = seconds_parse(argv[1])) >= 0)
+    if (strcmp(argv[0], "-t") == 0 && (timeout = parse_seconds(argv[1])) >= 0)
       continue;
     usage();
   }

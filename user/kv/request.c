@@ -2,6 +2,7 @@
 // A key is one word, and a value is the rest of the line, less the blanks around it.
 #include "kernel/types.h"
 #include "user/user.h"
+#include "user/lib/utility.h"
 #include "user/kv/kv.h"
 
 static int is_blank(char c)
@@ -66,8 +67,8 @@ void request_parse(struct request *request, struct line *line)
   }
   for (long end = line->length; end > 0 && is_blank(text[end - 1]); end--)
     text[end - 1] = 0;
-  if (line->length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-    text += 3; // the mark that some editors put at the start of a file
+  if (line->length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
+    text += 3;
 
   request->verb = verb_parse(word_take(&text));
   request->key = word_take(&text);

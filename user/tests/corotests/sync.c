@@ -1,0 +1,181 @@
+// Events, mutexes and channels.
+#include "user/tests/corotests/corotests.h"
+
+static struct event event;
+static struct mutex mutex;
+static struct channel *channel;
+
+static long wait_for_event(void *letter)
+{
+  long result = event_wait(&event);
+  if (result == 0)
+    note(*(char *)letter);
+  return result;
+}
+
+static void event_order_and_permit(void)
+{
+  event_notify_all(&event); // stores nothing
+  event_notify_one(&event);
+  event_notify_one(&event); // still one permit
+  for (char *letter = "abcd"; *letter; letter++)
+    start(wait_for_event, letter);
+  settle();
+  CHECK(noted("a"));
+  event_notify_one(&event);
+  settle();
+  CHECK(noted("ab"));
+  event_notify_all(&event);
+  start(wait_for_event, "e");
+  settle();
+  CHECK(noted("abcd"));
+}
+
+static void event_cancel(void)
+{
+  struct coroutine *a = start(wait_for_event, "a"), *b = start(wait_for_event, "b");
+  settle();
+  coroutine_cancel(a);
+  event_notify_one(&event);
+  coroutine_cancel(b); // too late: it has been chosen
+  CHECK_EQ(coroutine_join(a), -ECANCELED);
+  CHECK_EQ(coroutine_join(b), 0);
+}
+
+static long hold_across_await(void *letter)
+{
+  for (int i = 0; i < 2; i++) {
+    if (mutex_acquire(&mutex) < 0)
+      return -ECANCELED;
+    note(*(char *)letter);
+    await_future(future_yield());
+    note(*(char *)letter);
+    mutex_release(&mutex);
+  }
+  return 0;
+}
+
+static void mutex_excludes_in_order(void)
+{
+  start(hold_across_await, "a");
+  start(hold_across_await, "b");
+  CHECK_EQ(coroutine_join(start(hold_across_await, "c")), 0);
+  CHECK(noted("aabbccaabbcc"));
+}
+
+static void mutex_cancel(void)
+{
+  CHECK_EQ(mutex_acquire(&mutex), 0);
+  struct coroutine *a = start(hold_across_await, "a"), *b = start(hold_across_await, "b");
+  struct coroutine *c = start(hold_across_await, "c");
+  settle();
+  coroutine_cancel(b);
+  mutex_release(&mutex);
+  coroutine_cancel(a); // too late for its first turn, so it must pass the lock on
+  CHECK_EQ(coroutine_join(a), -ECANCELED);
+  CHECK_EQ(coroutine_join(b), -ECANCELED);
+  CHECK_EQ(coroutine_join(c), 0);
+  CHECK(noted("aacccc"));
+}
+
+static void acquire_twice(void)
+{
+  mutex_acquire(&mutex);
+  mutex_acquire(&mutex);
+}
+
+static void release_unheld(void)
+{
+  mutex_release(&mutex);
+}
+
+static void join_with_its_mutex(void)
+{
+  mutex_acquire(&mutex);
+  coroutine_join(start(hold_across_await, "a"));
+}
+
+static void mutex_misuse(void)
+{
+  expect_abort(acquire_twice, "coroutine main acquired a mutex that it already holds\n");
+  expect_abort(release_unheld, "coroutine main released a mutex that it does not hold\n");
+  expect_abort(join_with_its_mutex, "deadlock: every coroutine waits for another\n"
+                                    "  test waits for a mutex\n"
+                                    "  main waits for test to return\n");
+}
+
+static long sent;
+
+static long send_count(void *unused)
+{
+  for (sent = 0; sent < 100; sent++)
+    CHECK_EQ(channel_send(channel, &sent), 0);
+  channel_close(channel);
+  return 0;
+}
+
+static void channel_bounded_fifo(void)
+{
+  for (long capacity = 0; capacity < 4; capacity++) {
+    long item;
+    channel = channel_create(sizeof item, capacity);
+    CHECK_EQ(channel_try_receive(channel, &item), -EAGAIN);
+    struct coroutine *sender = start(send_count, 0);
+    settle();
+    CHECK_EQ(sent, capacity);
+    for (long i = 0; i < 100; i++) {
+      CHECK_EQ(channel_receive(channel, &item), 1);
+      CHECK_EQ(item, i);
+    }
+    CHECK_EQ(channel_receive(channel, &item), 0);
+    CHECK_EQ(channel_send(channel, &item), -EPIPE);
+    coroutine_join(sender);
+    channel_destroy(channel);
+  }
+  CHECK(!channel_create(0, 1) && !channel_create(1, -1) && !channel_create(1L << 20, 1L << 44));
+}
+
+static long send_letter(void *letter)
+{
+  return channel_send(channel, letter);
+}
+
+static long receive_letter(void *unused)
+{
+  char letter;
+  long result = channel_receive(channel, &letter);
+  return result == 1 ? letter : result;
+}
+
+static void channel_cancel_and_close(void)
+{
+  channel = channel_create(1, 1);
+  struct coroutine *early = start(receive_letter, 0), *late = start(receive_letter, 0);
+  settle();
+  coroutine_cancel(early);
+  CHECK_EQ(send_letter("a"), 0);
+  coroutine_cancel(late);
+  CHECK_EQ(coroutine_join(early), -ECANCELED);
+  CHECK_EQ(coroutine_join(late), 'a');
+
+  CHECK_EQ(send_letter("b"), 0);
+  struct coroutine *cancelled = start(send_letter, "c"), *refused = start(send_letter, "d");
+  settle();
+  coroutine_cancel(cancelled);
+  channel_close(channel);
+  CHECK_EQ(coroutine_join(cancelled), -ECANCELED);
+  CHECK_EQ(coroutine_join(refused), -EPIPE);
+  CHECK_EQ(receive_letter(0), 'b');
+  CHECK_EQ(receive_letter(0), 0);
+}
+
+const struct test sync_tests[] = {
+    {"event_order_and_permit", event_order_and_permit},
+    {"event_cancel", event_cancel},
+    {"mutex_excludes_in_order", mutex_excludes_in_order},
+    {"mutex_cancel", mutex_cancel},
+    {"mutex_misuse", mutex_misuse},
+    {"channel_bounded_fifo", channel_bounded_fifo},
+    {"channel_cancel_and_close", channel_cancel_and_close},
+    {0},
+};
