@@ -65,6 +65,10 @@ help: ## list the targets
 	@awk '/^[a-z][a-zA-Z0-9_.-]*:.*## / { name = $$0; sub(/:.*/, "", name); sub(/.*## /, ""); \
 	  printf "  %-22s %s\n", name, $$0 }' Makefile $(FRAGMENTS) | sort
 
+# `make print-GDB` shows a variable's value.
+print-%:
+	@echo $(call quote,$($*))
+
 # The other fragments may use what the first four define.
 FRAGMENTS := tools/make/kernel.mk tools/make/user.mk tools/make/qemu.mk tools/make/lint.mk
 FRAGMENTS += $(filter-out $(FRAGMENTS),$(sort $(wildcard tools/make/*.mk)))

@@ -214,6 +214,7 @@ class Machine:
         self.allow_panic = allow_panic
         self.console = ""  # all output so far
         self.before = ""  # the output that the last expect() passed over
+        self.status: int | None = None  # of the last run(), unless the shell refused the line
         self._position = 0  # where the next expect() starts to look
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._input = b""
@@ -234,13 +235,15 @@ class Machine:
             add_files(self.disk, files)
         elif self.config.drive != "none":
             fresh_disk(self.disk, files)
-        self.process = subprocess.Popen(qemu_command(replace(self.config, disk=self.disk)),
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        stderr=subprocess.STDOUT)
+        self.process = subprocess.Popen(self.command_line(), stdin=subprocess.PIPE,
+                                        stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         self._watchdog = Watchdog(self.process.pid, self.folder)
         assert self.process.stdin and self.process.stdout
         self._pipes = self.process.stdin, self.process.stdout
         os.set_blocking(self.process.stdin.fileno(), False)
+
+    def command_line(self) -> list[str]:
+        return qemu_command(replace(self.config, disk=self.disk))
 
     def __enter__(self) -> Machine:
         return self
@@ -274,13 +277,15 @@ class Machine:
         return self.before
 
     def run(self, command: str, timeout: float = TIMEOUT) -> str:
-        """Runs one line at the shell's prompt and returns its output."""
-        mark = f"@end{len(self.console)}"  # output may itself contain a prompt
-        self.type(f"{command}{' ' if command.rstrip()[-1:] in ';&' else '; '}echo {mark}\n")
-        self.expect(f"{mark}\n", timeout)  # the console's echo
+        """Runs one line at the shell's prompt. Returns its output, and sets status."""
+        mark = f"@end{len(self.console)}="  # output may itself contain a prompt
+        self.type(f"{command}{' ' if command.rstrip()[-1:] in ';&' else '; '}echo {mark}$?\n")
+        echo = rf"{mark}\$\?\n"
+        self.expect(echo, timeout)
         # A line that the shell cannot parse gets one message, and no part of it runs.
-        end = self.expect(rf"{mark}\n|(?<={mark}\n)(sh: .*\n)(?=\$ )", timeout)
-        return self.before + (end[1] or "") + self.prompt(timeout)
+        end = self.expect(rf"{mark}(-?\d+)\n|(?<={echo})(sh: .*\n)(?=\$ )", timeout)
+        self.status = int(end[1]) if end[1] else None
+        return self.before + (end[2] or "") + self.prompt(timeout)
 
     def wait(self, timeout: float = TIMEOUT) -> int:
         """Waits for QEMU to exit, and returns its status."""

@@ -1,0 +1,101 @@
+"""Booting: as a user does it, under gdb, and on unusual machines."""
+
+import hashlib
+import re
+import shutil
+import unittest
+
+from sandbox import SandboxCase, Terminal, call, free_port, succeed
+from tools.machine import MODE, Machine, checked_only, run_once
+
+HOWDY = (r"howdy!\n100 ms timer finished after (\d+) ms\n200 ms timer finished after (\d+) ms\n"
+         r"300 ms timer finished after (\d+) ms\ndone!\n")
+
+
+def digest(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+class Machines(unittest.TestCase):
+    def boot(self, **options):
+        status, console = run_once("howdy; free", **options)
+        self.assertEqual(status, 0, console)
+        self.assertRegex(console, HOWDY)
+        return console
+
+    def refused(self, **options):
+        status, console = run_once("echo reached the shell", allow_panic=True, **options)
+        self.assertNotEqual(status, 0)
+        self.assertNotRegex(console, "(?m)^reached the shell")
+        return console
+
+    def test_howdys_timers_overlap(self):
+        console = self.boot(icount=True, drive="ram")  # guest time, which no host can change
+        self.assertEqual(re.search(HOWDY, console).groups(), ("100", "200", "300"))
+
+    def test_without_sstc(self):
+        self.assertNotIn("sstc", self.boot(sstc=False))
+
+    def test_eight_harts(self):
+        self.assertRegex(self.boot(harts=8), r"\b8 harts")
+
+    def test_a_gigabyte(self):
+        self.assertRegex(self.boot(memory="1G"), r"\b1024 MiB")
+
+    def test_no_disk_is_named(self):
+        self.assertRegex(self.refused(drive="none"), "no .*disk")
+
+    def test_a_legacy_disk_is_named(self):
+        self.assertIn("force-legacy=false", self.refused(drive="legacy"))
+
+    def test_a_commands_status_is_qemus(self):
+        self.assertEqual(run_once("exit 42", harts=1).status, 42)
+
+
+class MakeQemu(SandboxCase):
+    def boot(self, *arguments, target="qemu", **options):
+        return Terminal("make", "-s", "-C", self.tree, target, *arguments, **options)
+
+    def test_files_outlast_poweroff_and_a_rebuild(self):
+        with self.boot() as guest:
+            self.assertRegex(guest.run("howdy"), HOWDY)
+            guest.run("echo kept > note")
+            self.assertEqual(guest.poweroff(), 0)
+        self.write("user/fresh.c",
+                   '#include "user/user.h"\nint main(void) { printf("new\\n"); return 0; }\n')
+        self.write("user/_given", "from the host\n")
+        with self.boot("EXTRA=user/_given", "CPUS=1") as guest:
+            self.assertEqual(guest.run("cat note given; fresh"), "kept\nfrom the host\nnew\n")
+            self.assertEqual(guest.run("cat README"), (self.tree / "README.md").read_text())
+
+    def test_an_image_in_use_is_refused_untouched(self):
+        image = self.folder / "busy, and: odd.img"
+        self.write("extra", "would change the image")
+        for first in (lambda: self.boot(f"FS={image}"), lambda: Machine(disk=image)):
+            with first() as guest:
+                guest.run("sync")
+                before = digest(image)
+                second = call("make", "qemu", f"FS={image}", "EXTRA=extra", cwd=self.tree)
+                self.assertNotEqual(second.returncode, 0)
+                self.assertIn("is in use by another QEMU", second.stdout)
+                self.assertEqual(digest(image), before)
+
+    @checked_only
+    def test_gdb_steps_over_the_swap_in_acquire(self):
+        gdb = succeed("make", "-s", "print-GDB", cwd=self.tree).strip()
+        if not shutil.which(gdb):
+            self.skipTest(f"{gdb} is not installed")
+        code = succeed(gdb, "-nx", "-batch", "-ex", "disassemble acquire", f"build/{MODE}/kernel",
+                       cwd=self.tree)
+        swap = re.search(r"(0x\w+) <\+\d+>:\s+amoswap\.w\.aq", code)[1]
+        script = ["tbreak acquire", "continue", f"tbreak *{swap}", "continue",
+                  "print lock->locked", "stepi", "print lock->locked", "print lock->name",
+                  "backtrace", "detach"]
+        with self.boot(f"GDBPORT={free_port()}", target="qemu-gdb", wait_prompt=False) as guest:
+            guest.expect("-x .gdbinit")  # gdb retries until QEMU listens
+            output = succeed(gdb, "-nx", "-batch", "-ex", "set tcp connect-timeout 120",
+                             "-x", ".gdbinit", *(f"-ex={line}" for line in script), cwd=self.tree)
+            guest.prompt()
+        self.assertRegex(output, r"breakpoint 1, .*acquire \(")
+        self.assertRegex(output, r'(?s)\$1 = 0\n.*\$2 = 1\n\$3 = 0x\w+ .*"\w[^"\n]*"\n')
+        self.assertRegex(output, r"(?ms)^#\d+ [^\n]*acquire \(.*^#\d+ [^\n]*main \(")
