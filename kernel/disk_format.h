@@ -14,8 +14,9 @@
 //   4. flush: the slots may now be used again
 //
 // A crash in step 1 leaves a record that does not match its slots, and the homes untouched. A
-// crash after it leaves a record that matches, and mounting repeats steps 3 and 4. The record is
-// left in place after step 4, since replaying the newest transaction again changes nothing.
+// crash after it leaves a record that matches, and mounting repeats steps 2 to 4: after a mere
+// reset the slots may still be only in the disk's cache. The record is left in place after step 4,
+// since replaying the newest transaction again changes nothing.
 //
 // A record that does not match is no error. But a later step 1 could supply the very slots that it
 // lacks and bring it to life, so whoever mounted over one zeroes it and flushes before the first

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#define PRINTF_LIKE(n) __attribute__((format(printf, n, n + 1)))
+#define PRINTF_LIKE(n) __attribute__((format(printf, n, (n) + 1)))
 
 extern const char *const program_name; // each program defines it
 

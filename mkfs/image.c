@@ -121,6 +121,7 @@ uint64 blocks_for(uint64 size)
 static uint32 *table_follow(struct image *image, uint32 *pointer,
                             uint32 (*new_block)(struct image *))
 {
+  assert(*pointer || new_block);
   if (!*pointer)
     *pointer = new_block(image);
   return image_block(image, *pointer);
