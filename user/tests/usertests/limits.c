@@ -156,6 +156,22 @@ static void disk_full_refusals(void)
   CHECK_EQ(counters_now().free_inodes, free_inodes);
 }
 
+// The first blocks have long left the cache, and each is asked for only when the last has come.
+// If a read had to wait for a timer to be noticed, there would be an interrupt for each.
+static void disk_read_back(char *page, long size)
+{
+  int fd = open_checked("big", O_RDONLY);
+  struct counters before = counters_now();
+  for (long at = 0; at + PAGE <= size; at += PAGE) {
+    CHECK_EQ(read(fd, page, PAGE), PAGE);
+    CHECK_EQ(*(long *)page, at);
+  }
+  struct counters after = counters_now();
+  uint64 reads = after.disk_reads - before.disk_reads;
+  CHECK(reads < 1000 || after.timer_interrupts - before.timer_interrupts < reads * 3 / 4);
+  close(fd);
+}
+
 static void disk_runs_out(void)
 {
   char *chunk = pages_eager(CHUNK / PAGE);
@@ -169,13 +185,7 @@ static void disk_runs_out(void)
   CHECK_EQ(write(open_checked("small", O_WRONLY), "newer", 5), 5);
   CHECK_EQ(sync(), 0);
 
-  int fd = open_checked("big", O_RDONLY);
-  for (long at = 0; at < size; at += PAGE) {
-    if (at % CHUNK == 0)
-      CHECK(read(fd, chunk, CHUNK) > 0);
-    CHECK_EQ(*(long *)(chunk + at % CHUNK), at);
-  }
-  close(fd);
+  disk_read_back(chunk, size);
   CHECK_EQ(unlink("big"), 0);
   CHECK_EQ(mkdir("crowded/new"), 0);
   CHECK(file_holds("small", "newer"));
