@@ -31,7 +31,7 @@ static void floats_set(int seed)
 
 static void floats_check(int seed)
 {
-  uint64 values[32], control;
+  uint64 values[32] = {0}, control;
   asm volatile(".irp n," FLOAT_REGISTERS "\n fsd f\\n, \\n*8(%1)\n .endr\n frcsr %0"
                : "=r"(control)
                : "r"(values)
