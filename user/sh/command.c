@@ -72,7 +72,7 @@ static bool arguments_expand(struct arguments *arguments, const struct command *
       token++; // past the redirection's word
     } else if (count < most) {
       arguments->words[count++] = next;
-      next = word_expand(token, next, arguments->text + sizeof arguments->text);
+      next = word_expand(token, next, arguments->text + sizeof arguments->text - next);
     }
   }
   arguments->words[count] = 0;
@@ -106,7 +106,7 @@ bool command_redirect(const struct command *command)
   for (const struct token *token = command->start; token < command->end; token++) {
     if (token->kind == TOKEN_WORD)
       continue;
-    if (!word_expand(token + 1, target, target + sizeof target))
+    if (!word_expand(token + 1, target, sizeof target))
       return false;
     int fd = redirection_open(token, target);
     if (fd < 0) {

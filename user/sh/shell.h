@@ -64,10 +64,11 @@ extern struct shell shell;
 void shell_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *shell_allocate(uint size); // malloc, but it reports its own failure
 
-// words.c and parse.c. Results last until the next call, and errors have been reported.
-const struct token *line_split(const char *line); // ends in TOKEN_END; null on error
-char *word_expand(const struct token *word, char *to, const char *limit); // the byte after it
-bool line_parse(const char *line, struct command **list);                 // an empty list is null
+// words.c and parse.c. Each reports its own errors, and then returns null or false.
+// Tokens and commands last until the next line is parsed.
+const struct token *line_split(const char *line);                 // ends in TOKEN_END
+char *word_expand(const struct token *word, char *to, long room); // returns the next free byte
+bool line_parse(const char *line, struct command **list);         // an empty list is null
 
 // run.c. Runs a list and leaves its status in shell.status.
 void list_run(struct command *list);

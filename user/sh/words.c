@@ -50,8 +50,9 @@ static int word_next(struct cursor *at)
   }
 }
 
-char *word_expand(const struct token *word, char *to, const char *limit)
+char *word_expand(const struct token *word, char *to, long room)
 {
+  const char *limit = to + room;
   struct cursor at = {word->start, 0};
   int piece;
   while (to < limit && (piece = word_next(&at)) != PIECE_END) {
