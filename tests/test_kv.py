@@ -77,7 +77,7 @@ class Shell(unittest.TestCase):
         self.check("kv console", "kv: console: not a regular file\n", 1)
 
     def test_bad_arguments(self):
-        for command in "kv", "kv -t", "kv -t soon log", "kv -c 0 log", "kv a b", "kvload -c 241 log":
+        for command in "kv", "kv -t", "kv -t x log", "kv -c 0 log", "kv a b", "kvload -c 241 log":
             self.assertRegex(self.guest.run(f"{command}; echo $?"), r"\Ausage: kv.*\n.*\n2\n\Z")
         self.check("kv -c 1 log", "kv: client 1 needs descriptors 3 and 4 to be open\n", 2)
 
