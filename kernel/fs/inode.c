@@ -1,0 +1,171 @@
+// The table of inodes in use. Each change is written through to the block cache at once, so the
+// last reference has nothing to save, and the inode's memory can go straight back.
+#include "fs/inode.h"
+
+#include "fs/allocate.h"
+#include "fs/contents.h"
+#include "mm/slab.h"
+#include "sched/thread.h"
+
+#define BUCKET_COUNT 512
+
+static struct {
+  struct spinlock lock;
+  struct list buckets[BUCKET_COUNT];
+} table;
+
+void inodes_init(void)
+{
+  spinlock_init(&table.lock, "inode table");
+  for (int i = 0; i < BUCKET_COUNT; i++)
+    list_init(&table.buckets[i]);
+}
+
+// Finds or adds the entry for a number. Null if memory has run out.
+static struct inode *table_entry(uint32 number)
+{
+  struct list *bucket = &table.buckets[number % BUCKET_COUNT];
+
+  list_for_each(link, bucket) {
+    struct inode *inode = container_of(link, struct inode, bucket);
+    if (inode->number == number)
+      return inode;
+  }
+
+  struct inode *inode = slab_alloc(sizeof(*inode));
+  if (inode) {
+    inode->number = number;
+    inode->references = 0;
+    inode->disk.type = DISK_FREE;
+    sleeplock_init(&inode->lock, "inode");
+    list_append(bucket, &inode->bucket);
+  }
+  return inode;
+}
+
+int inode_get(uint32 number, struct inode **out)
+{
+  if (number >= superblock.inode_count)
+    return -EIO;
+  acquire(&table.lock);
+  struct inode *inode = table_entry(number);
+  if (inode)
+    inode->references++;
+  release(&table.lock);
+  *out = inode;
+  return inode ? 0 : -ENOMEM;
+}
+
+struct inode *inode_hold(struct inode *inode)
+{
+  acquire(&table.lock);
+  inode->references++;
+  release(&table.lock);
+  return inode;
+}
+
+// Frees an inode that has neither a name nor a user. If the disk fails, the next mount will.
+static void inode_destroy(struct inode *inode)
+{
+  if (log_begin() != 0)
+    return;
+  int error = contents_truncate(inode);
+  if (!error) {
+    acquiresleep(&inode->lock);
+    inode->disk = (struct disk_inode){};
+    error = inode_save(inode);
+    releasesleep(&inode->lock);
+  }
+  if (!error)
+    inode_mark_free(inode->number);
+  log_end(error);
+}
+
+void inode_put(struct inode *inode)
+{
+  debug_may_sleep("inode_put", NULL);
+  assert(!current_thread()->in_transaction);
+  acquire(&table.lock);
+  bool is_last = --inode->references == 0;
+  if (is_last)
+    list_remove(&inode->bucket);
+  release(&table.lock);
+  if (!is_last)
+    return;
+
+  // Nobody else can reach this struct now, and with no links nobody can look the inode up either.
+  if (inode->disk.type != DISK_FREE && inode->disk.links == 0)
+    inode_destroy(inode);
+  slab_free(inode);
+}
+
+bool inode_is_sound(const struct disk_inode *disk)
+{
+  if (disk->links > DISK_LINKS_MAX || disk->size > (uint64)superblock.block_count * DISK_BLOCK_SIZE)
+    return false;
+  if (disk->type == DISK_DIRECTORY)
+    return disk->size % sizeof(struct dirent) == 0 && disk->size >= 2 * sizeof(struct dirent);
+  return disk->type == DISK_FILE || (disk->type == DISK_DEVICE && disk->size == 0);
+}
+
+// Finds an inode's place on the disk. Gives a reference to the buffer, or returns null.
+static struct disk_inode *inode_locate(const struct inode *inode, struct buffer **buffer)
+{
+  if (cache_read(superblock.inode_start + inode->number / DISK_INODES_PER_BLOCK, buffer) != 0)
+    return NULL;
+  return (struct disk_inode *)(*buffer)->data + inode->number % DISK_INODES_PER_BLOCK;
+}
+
+int inode_load(struct inode *inode)
+{
+  acquiresleep(&inode->lock);
+  if (inode->disk.type == DISK_FREE) {
+    struct buffer *buffer;
+    struct disk_inode *disk = inode_locate(inode, &buffer);
+    if (disk && inode_is_sound(disk))
+      inode->disk = *disk;
+    if (disk)
+      cache_put(buffer);
+  }
+  int error = inode->disk.type == DISK_FREE ? -EIO : 0;
+  releasesleep(&inode->lock);
+  return error;
+}
+
+int inode_save(struct inode *inode)
+{
+  struct buffer *buffer;
+  struct disk_inode *disk = inode_locate(inode, &buffer);
+
+  assert(holdingsleep(&inode->lock));
+  if (!disk)
+    return -EIO;
+  *disk = inode->disk;
+  log_write(buffer);
+  cache_put(buffer);
+  return 0;
+}
+
+int inode_create(struct inode *inode, const struct disk_inode *fresh)
+{
+  acquiresleep(&inode->lock);
+  inode->disk = *fresh;
+  int error = inode_save(inode);
+  if (error)
+    inode->disk.type = DISK_FREE;
+  else
+    inode_mark_used(inode->number);
+  releasesleep(&inode->lock);
+  return error;
+}
+
+int inode_add_links(struct inode *inode, int change)
+{
+  acquiresleep(&inode->lock);
+  inode->disk.links += change;
+  int error = inode_save(inode);
+  if (error)
+    inode->disk.links -= change;
+  releasesleep(&inode->lock);
+  return error;
+}

@@ -1,0 +1,138 @@
+// Starting the file system.
+//
+// Mounting looks before it writes. It lays the last committed group over the disk in the cache, and
+// checks the inodes against the bitmap as they then stand. Only a disk that passes is recovered and
+// has its orphans freed. Directories are not read: damage in one is -EIO when it is met.
+#include "fs/fs.h"
+
+#include "arch/machine.h"
+#include "async/worker.h"
+#include "fs/allocate.h"
+#include "fs/contents.h"
+#include "fs/recovery.h"
+#include "sync/printf.h"
+
+// Fixed once the disk is mounted.
+static const char *disk_problem;
+static struct inode *root;
+
+static uint32 blocks_unclaimed; // in use, says the bitmap, and not yet found in an inode
+
+void fs_init(void)
+{
+  disk_problem = disk_init();
+  cache_init();
+  inodes_init();
+  log_init();
+  workers_init();
+}
+
+// Does nothing if there is no problem.
+static void mount_refuse(const char *problem)
+{
+  if (!problem)
+    return;
+  printf("cannot mount the disk: %s\n", problem);
+  machine_power_off(1);
+}
+
+static _Noreturn void mount_refuse_inode(uint32 number, const char *problem)
+{
+  printf("cannot mount the disk: it is corrupt: inode %u %s; fsck can say more\n", number, problem);
+  machine_power_off(1);
+}
+
+static void superblock_load(void)
+{
+  struct buffer *buffer;
+
+  if (disk_size() == 0)
+    mount_refuse("the image is empty, or truncated within its first block");
+  if (cache_read(0, &buffer) != 0)
+    mount_refuse("the superblock cannot be read");
+  superblock = *(struct disk_superblock *)buffer->data;
+  cache_put(buffer);
+  mount_refuse(superblock_problem(&superblock, disk_size()));
+}
+
+// Calls visit on every inode but the unused first.
+static void inodes_visit(void (*visit)(uint32 number, const struct disk_inode *disk))
+{
+  for (uint32 first = 0; first < superblock.inode_count; first += DISK_INODES_PER_BLOCK) {
+    struct buffer *buffer;
+    if (cache_read(superblock.inode_start + first / DISK_INODES_PER_BLOCK, &buffer) != 0)
+      mount_refuse("the inodes cannot be read");
+    for (uint32 i = first == 0 ? 1 : 0; i < DISK_INODES_PER_BLOCK; i++)
+      visit(first + i, (struct disk_inode *)buffer->data + i);
+    cache_put(buffer);
+  }
+}
+
+static int block_claim(uint32 block)
+{
+  if (block_check_used(block) != 0 || blocks_unclaimed == 0)
+    return -EIO;
+  blocks_unclaimed--;
+  return 0;
+}
+
+static void inode_check(uint32 number, const struct disk_inode *disk)
+{
+  if (number == DISK_ROOT_INODE && (disk->type != DISK_DIRECTORY || disk->links == 0))
+    mount_refuse_inode(number, "is not a root directory");
+  if (disk->type == DISK_FREE)
+    inode_mark_free(number);
+  else if (!inode_is_sound(disk))
+    mount_refuse_inode(number, "has an impossible type, size or link count");
+  else if (contents_visit(disk, block_claim) != 0)
+    mount_refuse_inode(number, "has a block that is out of range, free, shared or unreadable");
+}
+
+static struct inode *inode_fetch(uint32 number)
+{
+  struct inode *inode = NULL;
+
+  if (inode_get(number, &inode) != 0 || inode_load(inode) != 0)
+    mount_refuse("the inodes cannot be read");
+  return inode;
+}
+
+// An orphan goes as it would have without the crash: with its last reference.
+static void inode_free_if_orphan(uint32 number, const struct disk_inode *disk)
+{
+  if (disk->type != DISK_FREE && disk->links == 0)
+    inode_put(inode_fetch(number));
+}
+
+void fs_mount(void)
+{
+  mount_refuse(disk_problem);
+  superblock_load();
+  mount_refuse(log_load());
+
+  if (blocks_count() != 0)
+    mount_refuse("the bitmap is corrupt or unreadable");
+  blocks_unclaimed = superblock.block_count - superblock.data_start - blocks_available();
+  inodes_visit(inode_check);
+  if (blocks_unclaimed > 0)
+    mount_refuse("it is corrupt: the bitmap has blocks in use that no inode owns");
+
+  if (log_recover() != 0)
+    mount_refuse("a write failed while recovering the log");
+  inodes_visit(inode_free_if_orphan);
+  root = inode_fetch(DISK_ROOT_INODE);
+}
+
+struct inode *fs_root(void)
+{
+  return inode_hold(root);
+}
+
+void fs_count(struct counters *out)
+{
+  out->free_blocks = blocks_available();
+  out->free_inodes = inodes_available();
+  out->total_blocks = superblock.block_count - superblock.data_start;
+  out->total_inodes = superblock.inode_count - 1;
+  out->cache_blocks = CACHE_BLOCKS;
+}

@@ -1,0 +1,148 @@
+// Reading a file. READ, PREAD and plain read are one future, which copies from the cache to the
+// program and returns PENDING at the first block that is not there.
+//
+// It holds no lock between polls, so the file may be written or emptied meanwhile. That is why each
+// poll finds its way afresh from the inode, and keeps nothing but a count.
+#include "fs/inode_file.h"
+
+#include "fs/contents.h"
+#include "lib/string.h"
+#include "mm/user.h"
+
+#define BLOCKS_PER_POLL 16
+
+struct read_future {
+  struct positioned_transfer request; // READ fills in the offset when it has the turn
+  bool is_plain;                      // an error then wins over the count, and consumes nothing
+  struct waiter inode_waiter;
+  struct cache_wait wait;
+};
+
+// Needs the inode's lock. Returns 0 when there is no more to read, PENDING or an error.
+static int read_copy(struct read_future *read, struct inode *inode, struct context *context)
+{
+  struct transfer *transfer = &read->request.transfer;
+
+  read->wait.waker = context->waker;
+  for (int blocks = 0;; blocks++) {
+    uint64 offset = read->request.offset + transfer->done;
+    if (transfer->done == transfer->length || offset >= inode->disk.size)
+      return 0;
+    if (blocks == BLOCKS_PER_POLL) {
+      wake(context->waker); // to the back of the queue
+      return PENDING;
+    }
+
+    struct buffer *buffer;
+    int error = contents_read(inode, offset, &read->wait, &buffer);
+    if (error)
+      return error;
+    uint64 count = min(contents_in_block(inode, offset), transfer->length - transfer->done);
+    uint64 copied = user_write(context->space, transfer->address + transfer->done,
+                               (char *)buffer->data + offset % DISK_BLOCK_SIZE, count);
+    cache_put(buffer);
+    transfer->done += copied;
+    if (copied < count)
+      return -EFAULT;
+  }
+}
+
+static int64 pread_poll(struct kfuture *future, struct context *context)
+{
+  struct read_future *read = container_of(future, struct read_future, request.transfer.future);
+  struct inode *inode = transfer_file(&read->request.transfer)->inode;
+  int error = PENDING;
+
+  if (future->cancelled) {
+    sleeplock_give_up(&inode->lock, &read->inode_waiter);
+    error = -ECANCELED;
+  } else if (sleeplock_try(&inode->lock, &read->inode_waiter, context->waker)) {
+    error = read_copy(read, inode, context);
+    releasesleep(&inode->lock);
+  }
+  if (error == PENDING)
+    return PENDING;
+  cache_wait_end(&read->wait);
+  return error && read->is_plain ? error : transfer_result(&read->request.transfer, error);
+}
+
+// A READ is a PREAD at the file's offset, once it is its turn.
+static int64 read_poll(struct kfuture *future, struct context *context)
+{
+  struct read_future *read = container_of(future, struct read_future, request.transfer.future);
+  struct transfer *transfer = &read->request.transfer;
+  struct inode_file *file = transfer_file(transfer);
+
+  if (!future->cancelled) {
+    if (!turn_poll(transfer, context->waker))
+      return PENDING;
+    read->request.offset = file->offset;
+  }
+  int64 result = pread_poll(future, context);
+  if (result > 0)
+    file->offset += result;
+  if (result != PENDING)
+    turn_end(transfer);
+  return result;
+}
+
+static const char *read_waits_for(const struct kfuture *future)
+{
+  struct read_future *read = container_of(future, struct read_future, request.transfer.future);
+  const char *name = transfer_waits_for(future);
+
+  if (!*name)
+    name = waiter_channel_name(&read->inode_waiter);
+  return *name ? name : waiter_channel_name(&read->wait.waiter);
+}
+
+const struct future_type file_read_type = {
+    .name = "file read",
+    .size = sizeof(struct read_future),
+    .poll = read_poll,
+    .release = transfer_release,
+    .waits_for = read_waits_for,
+};
+
+const struct future_type file_pread_type = {
+    .name = "file pread",
+    .size = sizeof(struct read_future),
+    .poll = pread_poll,
+    .release = transfer_release,
+    .waits_for = read_waits_for,
+};
+
+int64 file_plain_read(struct file *file, struct executor *executor, uint64 address, int64 length)
+{
+  struct read_future read = {.is_plain = true};
+  struct transfer *transfer = &read.request.transfer;
+
+  future_init(&transfer->future, &file_read_type);
+  transfer_init(transfer, file, address, length);
+  return block_on(executor, &transfer->future);
+}
+
+int64 file_read_at(struct file *file, void *to, int64 offset, int64 count)
+{
+  debug_may_sleep("file_read_at", NULL);
+  if (file->type->pread != &file_pread_type || offset < 0 || count < 0)
+    return -EINVAL;
+  struct inode *inode = container_of(file, struct inode_file, file)->inode;
+  int error = inode->disk.type == DISK_FILE ? 0 : -EISDIR;
+  int64 done = 0;
+
+  acquiresleep(&inode->lock);
+  while (!error && done < count && (uint64)offset < inode->disk.size) {
+    struct buffer *buffer;
+    error = contents_read(inode, offset, NULL, &buffer);
+    if (error)
+      break;
+    uint64 length = min(contents_in_block(inode, offset), count - done);
+    memcpy((char *)to + done, (char *)buffer->data + offset % DISK_BLOCK_SIZE, length);
+    cache_put(buffer);
+    done += length;
+    offset += length;
+  }
+  releasesleep(&inode->lock);
+  return error ? error : done;
+}

@@ -1,0 +1,187 @@
+// Writing a file, a piece at a time. Each piece is one transaction, and that has to sleep.
+//
+// So WRITE and PWRITE copy a piece into a page of their own and hand it to a worker. A plain write
+// awaits its turn like them, and then is its own worker.
+#include "fs/inode_file.h"
+
+#include "async/worker.h"
+#include "fs/contents.h"
+#include "mm/page.h"
+#include "mm/user.h"
+
+struct write_future {
+  struct positioned_transfer request; // only PWRITE has an offset
+  struct job job;
+  void *piece;   // a page, from the first turn to the end
+  int64 staged;  // how much of it the job is to write; 0 when there is no job
+  int64 written; // the job's result
+};
+
+// Writes a piece where the open file is up to. Needs the turn and a transaction.
+static int64 piece_write(struct inode_file *file, const void *piece, uint64 count)
+{
+  uint64 offset = file->appends ? file->inode->disk.size : file->offset;
+  int64 written = contents_write(file->inode, offset, piece, count);
+
+  if (written > 0)
+    file->offset = offset + written;
+  return written;
+}
+
+// Copies the program's next piece, and returns its length: 0 at a bad address.
+static int64 piece_fetch(const struct transfer *transfer, struct space *space, void *piece)
+{
+  return user_read(space, piece, transfer->address + transfer->done,
+                   min(transfer->length - transfer->done, WRITE_PIECE));
+}
+
+// On a worker's thread.
+static void write_run(struct job *job)
+{
+  struct write_future *write = container_of(job, struct write_future, job);
+  const struct transfer *transfer = &write->request.transfer;
+  struct inode_file *file = transfer_file(transfer);
+
+  write->written = log_begin();
+  if (write->written < 0)
+    return;
+  if (transfer->future.type == &file_pwrite_type)
+    write->written = contents_write(file->inode, write->request.offset + transfer->done,
+                                    write->piece, write->staged);
+  else
+    write->written = piece_write(file, write->piece, write->staged);
+  log_end(write->written);
+}
+
+// Waits for the piece that is with the workers. Returns 0 once it is written, PENDING or an error.
+static int write_await_piece(struct write_future *write, struct context *context)
+{
+  struct transfer *transfer = &write->request.transfer;
+
+  if (transfer->future.cancelled && job_withdraw(&write->job))
+    return -ECANCELED;
+  if (!job_poll(&write->job, context->waker))
+    return PENDING;
+  write->staged = 0;
+  if (write->written < 0)
+    return write->written;
+  transfer->done += write->written;
+  return 0;
+}
+
+// Hands the workers the next piece. Returns PENDING or an error.
+static int write_start_piece(struct write_future *write, struct context *context)
+{
+  struct transfer *transfer = &write->request.transfer;
+
+  if (!write->piece)
+    write->piece = page_alloc();
+  if (!write->piece)
+    return -ENOMEM;
+  write->staged = piece_fetch(transfer, context->space, write->piece);
+  if (write->staged == 0)
+    return -EFAULT;
+  job_start(&write->job, write_run);
+  if (job_poll(&write->job, context->waker))
+    wake(context->waker); // done already, but one piece is enough for one poll
+  return PENDING;
+}
+
+// Returns 0 when all is written, PENDING or an error.
+static int write_advance(struct write_future *write, struct context *context)
+{
+  struct transfer *transfer = &write->request.transfer;
+
+  if (write->staged > 0) {
+    int error = write_await_piece(write, context);
+    if (error || transfer->done == transfer->length)
+      return error;
+  }
+  if (transfer->future.cancelled)
+    return -ECANCELED;
+  if (!turn_poll(transfer, context->waker))
+    return PENDING;
+  return transfer->length == 0 ? 0 : write_start_piece(write, context);
+}
+
+static int64 write_poll(struct kfuture *future, struct context *context)
+{
+  struct write_future *write = container_of(future, struct write_future, request.transfer.future);
+  int error = write_advance(write, context);
+
+  if (error == PENDING)
+    return PENDING;
+  turn_end(&write->request.transfer);
+  if (write->piece)
+    page_free(write->piece);
+  return transfer_result(&write->request.transfer, error);
+}
+
+static const char *write_waits_for(const struct kfuture *future)
+{
+  struct write_future *write = container_of(future, struct write_future, request.transfer.future);
+  const char *name = transfer_waits_for(future);
+
+  return *name ? name : waiter_channel_name(&write->job.waiter);
+}
+
+const struct future_type file_write_type = {
+    .name = "file write",
+    .size = sizeof(struct write_future),
+    .poll = write_poll,
+    .release = transfer_release,
+    .waits_for = write_waits_for,
+};
+
+const struct future_type file_pwrite_type = {
+    .name = "file pwrite",
+    .size = sizeof(struct write_future),
+    .poll = write_poll,
+    .release = transfer_release,
+    .waits_for = write_waits_for,
+};
+
+// A future that ends with the turn in hand, unless it is cancelled.
+static int64 plain_turn_poll(struct kfuture *future, struct context *context)
+{
+  struct transfer *transfer = container_of(future, struct transfer, future);
+
+  if (!future->cancelled)
+    return turn_poll(transfer, context->waker) ? 0 : PENDING;
+  turn_end(transfer);
+  return -ECANCELED;
+}
+
+static const struct future_type plain_turn_type = {
+    .name = "file write",
+    .size = sizeof(struct transfer),
+    .poll = plain_turn_poll,
+    .waits_for = transfer_waits_for,
+};
+
+static int64 plain_write_piece(struct transfer *transfer, struct space *space)
+{
+  static uint64 piece[WRITE_PIECE / 8]; // guarded by the transaction; so this needs no free page
+
+  int error = log_begin();
+  if (error)
+    return error;
+  int64 count = piece_fetch(transfer, space, piece);
+  return log_end(count > 0 ? piece_write(transfer_file(transfer), piece, count) : -EFAULT);
+}
+
+int64 file_plain_write(struct file *file, struct executor *executor, uint64 address, int64 length)
+{
+  struct transfer transfer = {.file = file, .address = address, .length = length};
+
+  future_init(&transfer.future, &plain_turn_type); // the caller's descriptor holds the file
+  int64 result = block_on(executor, &transfer.future);
+  if (result < 0)
+    return result;
+  while (result >= 0 && transfer.done < length) {
+    result = plain_write_piece(&transfer, executor->space);
+    transfer.done += result;
+  }
+  turn_end(&transfer);
+  return result < 0 ? result : length;
+}
