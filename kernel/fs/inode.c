@@ -46,7 +46,7 @@ static struct inode *table_entry(uint32 number)
 int inode_get(uint32 number, struct inode **out)
 {
   if (number >= superblock.inode_count)
-    return -EIO;
+    return log_fail("a directory is corrupt: it names an inode that cannot exist");
   acquire(&table.lock);
   struct inode *inode = table_entry(number);
   if (inode)
@@ -116,18 +116,24 @@ static struct disk_inode *inode_locate(const struct inode *inode, struct buffer 
   return (struct disk_inode *)(*buffer)->data + inode->number % DISK_INODES_PER_BLOCK;
 }
 
+static int inode_copy_in(struct inode *inode)
+{
+  struct buffer *buffer;
+  struct disk_inode *disk = inode_locate(inode, &buffer);
+
+  if (!disk)
+    return -EIO;
+  bool is_sound = inode_is_sound(disk);
+  if (is_sound)
+    inode->disk = *disk;
+  cache_put(buffer);
+  return is_sound ? 0 : log_fail("a directory is corrupt: it names a free or damaged inode");
+}
+
 int inode_load(struct inode *inode)
 {
   acquiresleep(&inode->lock);
-  if (inode->disk.type == DISK_FREE) {
-    struct buffer *buffer;
-    struct disk_inode *disk = inode_locate(inode, &buffer);
-    if (disk && inode_is_sound(disk))
-      inode->disk = *disk;
-    if (disk)
-      cache_put(buffer);
-  }
-  int error = inode->disk.type == DISK_FREE ? -EIO : 0;
+  int error = inode->disk.type == DISK_FREE ? inode_copy_in(inode) : 0;
   releasesleep(&inode->lock);
   return error;
 }

@@ -6,6 +6,7 @@
 // due. The log's own thread sees to it that somebody does.
 #include "fs/log.h"
 
+#include "arch/clock.h"
 #include "async/executor.h"
 #include "fs/recovery.h"
 #include "lib/string.h"
@@ -13,7 +14,6 @@
 #include "sched/sleeplock.h"
 #include "sched/thread.h"
 #include "sched/timer.h"
-#include "arch/clock.h"
 #include "sync/printf.h"
 
 #define COMMIT_DELAY (100 * MILLISECOND)
@@ -48,13 +48,16 @@ static struct {
 static struct thread log_thread;
 static struct executor log_executor;
 
-static void log_fail(const char *cause)
+int log_fail(const char *cause)
 {
-  printf("disk: %s; refusing further changes\n", cause);
   acquire(&log.lock);
+  bool is_first = !log.failed;
   log.failed = true;
   wakeup(&log.committed);
   release(&log.lock);
+  if (is_first)
+    printf("disk: %s; refusing further changes\n", cause);
+  return -EIO;
 }
 
 static void request_set(uint32 index, uint32 block, void *data)
@@ -109,17 +112,13 @@ static int group_write_homes(void)
 
 static int group_commit(void)
 {
-  int error = group_write_slots();
-  if (!error) {
-    acquire(&log.lock);
-    log.durable = log.newest;
-    wakeup(&log.committed);
-    release(&log.lock);
-    error = group_write_homes();
-  }
-  if (error)
-    log_fail("a write failed");
-  return error;
+  if (group_write_slots() != 0 || group_write_homes() != 0)
+    return log_fail("a write or a flush failed");
+  acquire(&log.lock);
+  log.durable = log.newest;
+  wakeup(&log.committed);
+  release(&log.lock);
+  return 0;
 }
 
 static void group_add(struct buffer *buffer)
@@ -182,10 +181,10 @@ int64 log_end(int64 result)
   return result;
 }
 
-void log_shut_down(void)
+int log_commit(void)
 {
-  if (log_begin() == 0 && group.count > 0)
-    group_commit();
+  assert(!group.changed);
+  return group.count > 0 ? group_commit() : 0;
 }
 
 static int64 sync_poll(struct kfuture *future, struct context *context)
@@ -196,10 +195,10 @@ static int64 sync_poll(struct kfuture *future, struct context *context)
   acquire(&log.lock);
   if (!future->started)
     sync->group = log.newest;
-  if (log.durable >= sync->group)
-    result = 0;
-  else if (log.failed)
+  if (log.failed)
     result = -EIO;
+  else if (log.durable >= sync->group)
+    result = 0;
   else if (future->cancelled)
     result = -ECANCELED;
 

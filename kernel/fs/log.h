@@ -31,8 +31,11 @@ void log_write(struct buffer *buffer);
 // anything. If -EIO stops one halfway the log fails, and the disk keeps its last commit.
 int64 log_end(int64 result);
 
-// Commits what there is, and lets no transaction begin again.
-void log_shut_down(void);
+// Commits every earlier transaction now. For one that has changed nothing itself. 0 or -EIO.
+int log_commit(void);
+
+// Says why on the console, and refuses every later transaction and sync. Returns -EIO.
+int log_fail(const char *cause);
 
 // The future that gives 0 once every transaction that ended before its first poll is durable.
 struct sync_future { // zeros after its kfuture

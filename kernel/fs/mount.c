@@ -51,8 +51,13 @@ static void superblock_load(void)
   if (cache_read(0, &buffer) != 0)
     mount_refuse("the superblock cannot be read");
   superblock = *(struct disk_superblock *)buffer->data;
+  const char *problem = superblock_problem(buffer->data, disk_size());
   cache_put(buffer);
-  mount_refuse(superblock_problem(&superblock, disk_size()));
+
+  if (superblock.magic == DISK_MAGIC && superblock.version != DISK_VERSION)
+    printf("the disk's format is version %u, and this kernel's is version %u\n", superblock.version,
+           DISK_VERSION);
+  mount_refuse(problem);
 }
 
 // Calls visit on every inode but the unused first.
@@ -120,6 +125,8 @@ void fs_mount(void)
   if (log_recover() != 0)
     mount_refuse("a write failed while recovering the log");
   inodes_visit(inode_free_if_orphan);
+  if (log_begin() != 0 || log_end(log_commit()) != 0)
+    mount_refuse("the files that a crash left open cannot be freed");
   root = inode_fetch(DISK_ROOT_INODE);
 }
 

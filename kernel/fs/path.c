@@ -107,7 +107,9 @@ static int place_open(struct place *place, struct inode **inode)
   int error = inode_get(place->search.number, inode);
   if (!error)
     error = inode_load(*inode);
-  return !error && (*inode)->disk.links == 0 ? -EIO : error;
+  if (!error && (*inode)->disk.links == 0)
+    error = log_fail("a directory is corrupt: it names an inode with no links");
+  return error;
 }
 
 // How many blocks a new entry would take.

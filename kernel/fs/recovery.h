@@ -13,7 +13,7 @@ enum record_state {
 };
 
 // Null, or why this is not the first block of a disk that we can use.
-const char *superblock_problem(const struct disk_superblock *super, uint64 device_blocks);
+const char *superblock_problem(const void *block, uint64 device_blocks);
 
 // sum_block continues *sum over a block with disk_checksum. It returns 0 unless the disk fails.
 enum record_state record_judge(const struct disk_superblock *super,

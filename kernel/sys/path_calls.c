@@ -112,7 +112,8 @@ int op_sync(struct spawner *spawner, const int64 arg[])
 
 int64 sys_poweroff(struct process *process, const int64 arg[])
 {
-  log_shut_down();
+  if (log_begin() == 0) // and never ends, so that no change comes after the commit
+    log_commit();
   debug_powering_off();
   machine_power_off(arg[0]);
 }
