@@ -6,16 +6,13 @@
 
 #define ROOMY 100 // free pages, enough for anything here
 
-// Takes pages until sbrk gives no more, and returns how many.
-static long memory_take_all(void)
+static void memory_take_all(void)
 {
-  long taken = 0;
   // Large steps first, but short of the end: a step that fails has cost as much as one that works.
   while (counters_now().free_pages > 600 && sbrk(512 * PAGE) != SBRK_ERROR)
-    taken += 512;
+    ;
   while (sbrk(PAGE) != SBRK_ERROR)
-    taken++;
-  return taken;
+    ;
 }
 
 static void memory_give_back(long pages)
@@ -36,8 +33,11 @@ static struct hog hog_start(void)
   int pid = fork_checked();
   if (pid == 0) {
     close(orders.write);
+    volatile char *mop = pages_lazy(32); // for a last page, when sbrk needs a page table as well
     for (long spare; read(orders.read, &spare, sizeof spare) == sizeof spare;) {
       memory_take_all();
+      for (; counters_now().free_pages > 0; mop += PAGE)
+        *mop = 1;
       memory_give_back(spare);
       CHECK_EQ(write(replies.write, "", 1), 1);
     }
