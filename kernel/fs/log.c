@@ -332,5 +332,8 @@ int log_recover(void)
     request_set(0, superblock.log_start, group.record_block); // still all zeros
     return requests_write_and_flush(1);
   }
-  return group.count > 0 ? group_write_homes() : 0;
+  if (group.count == 0)
+    return 0;
+  int error = requests_write_and_flush(0); // after a reset, step 2 may not have happened
+  return error ? error : group_write_homes();
 }

@@ -1,8 +1,8 @@
 // Starting the file system.
 //
 // Mounting looks before it writes. It lays the last committed group over the disk in the cache, and
-// checks the inodes against the bitmap as they then stand. Only a disk that passes is recovered and
-// has its orphans freed. Directories are not read: damage in one is -EIO when it is met.
+// checks the inodes against the bitmap and the directories as they then stand. Only a disk that
+// passes is recovered and has its orphans freed, since a damaged link count could pass for one.
 #include "fs/fs.h"
 
 #include "arch/machine.h"
@@ -10,13 +10,17 @@
 #include "fs/allocate.h"
 #include "fs/contents.h"
 #include "fs/recovery.h"
+#include "fs/staging.h"
 #include "sync/printf.h"
 
 // Fixed once the disk is mounted.
 static const char *disk_problem;
 static struct inode *root;
 
+// What the check has found so far.
 static uint32 blocks_unclaimed; // in use, says the bitmap, and not yet found in an inode
+static uint8 blocks_claimed[DISK_BLOCKS_MAX / 8];
+static uint16 links_found[DISK_INODES_MAX];
 
 void fs_init(void)
 {
@@ -24,6 +28,7 @@ void fs_init(void)
   cache_init();
   inodes_init();
   log_init();
+  staging_init();
   workers_init();
 }
 
@@ -75,10 +80,38 @@ static void inodes_visit(void (*visit)(uint32 number, const struct disk_inode *d
 
 static int block_claim(uint32 block)
 {
-  if (block_check_used(block) != 0 || blocks_unclaimed == 0)
+  if (block_check_used(block) != 0 || blocks_claimed[block / 8] & 1 << block % 8)
     return -EIO;
+  blocks_claimed[block / 8] |= 1 << block % 8;
   blocks_unclaimed--;
   return 0;
+}
+
+// Counts the link that a directory's entry makes. False if no sound directory has such an entry.
+static bool entry_count(const struct inode *directory, uint64 index, uint32 target)
+{
+  if (index == 0) // "."
+    return target == directory->number;
+  if (directory->disk.links == 0) // an orphan, whose ".." is stale
+    return index == 1 || target == 0;
+  links_found[target]++;
+  return target < superblock.inode_count;
+}
+
+static void directory_check(uint32 number, const struct disk_inode *disk)
+{
+  struct inode directory = {.number = number, .disk = *disk};
+
+  for (uint64 offset = 0; offset < disk->size; offset += DISK_BLOCK_SIZE) {
+    struct buffer *buffer;
+    if (contents_read(&directory, offset, NULL, &buffer) != 0)
+      mount_refuse("a directory cannot be read");
+    const struct dirent *entries = buffer->data;
+    for (uint64 i = 0; i < contents_in_block(&directory, offset) / sizeof(*entries); i++)
+      if (!entry_count(&directory, offset / sizeof(*entries) + i, entries[i].inum))
+        mount_refuse_inode(number, "is a directory with an impossible entry");
+    cache_put(buffer);
+  }
 }
 
 static void inode_check(uint32 number, const struct disk_inode *disk)
@@ -91,6 +124,14 @@ static void inode_check(uint32 number, const struct disk_inode *disk)
     mount_refuse_inode(number, "has an impossible type, size or link count");
   else if (contents_visit(disk, block_claim) != 0)
     mount_refuse_inode(number, "has a block that is out of range, free, shared or unreadable");
+  else if (disk->type == DISK_DIRECTORY)
+    directory_check(number, disk);
+}
+
+static void inode_check_links(uint32 number, const struct disk_inode *disk)
+{
+  if (links_found[number] != (disk->type == DISK_FREE ? 0 : disk->links))
+    mount_refuse_inode(number, "has a link count that the directories do not bear out");
 }
 
 static struct inode *inode_fetch(uint32 number)
@@ -121,6 +162,7 @@ void fs_mount(void)
   inodes_visit(inode_check);
   if (blocks_unclaimed > 0)
     mount_refuse("it is corrupt: the bitmap has blocks in use that no inode owns");
+  inodes_visit(inode_check_links);
 
   if (log_recover() != 0)
     mount_refuse("a write failed while recovering the log");

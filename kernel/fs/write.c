@@ -1,18 +1,19 @@
 // Writing a file, a piece at a time. Each piece is one transaction, and that has to sleep.
 //
-// So WRITE and PWRITE copy a piece into a page of their own and hand it to a worker. A plain write
+// So WRITE and PWRITE copy a piece into a staging buffer and hand it to a worker. A plain write
 // awaits its turn like them, and then is its own worker.
 #include "fs/inode_file.h"
 
 #include "async/worker.h"
 #include "fs/contents.h"
-#include "mm/page.h"
+#include "fs/staging.h"
 #include "mm/user.h"
 
 struct write_future {
   struct positioned_transfer request; // only PWRITE has an offset
   struct job job;
-  void *piece;   // a page, from the first turn to the end
+  struct waiter staging_waiter;
+  void *piece;   // a staging buffer, which the job gives back
   int64 staged;  // how much of it the job is to write; 0 when there is no job
   int64 written; // the job's result
 };
@@ -43,14 +44,13 @@ static void write_run(struct job *job)
   struct inode_file *file = transfer_file(transfer);
 
   write->written = log_begin();
-  if (write->written < 0)
-    return;
-  if (transfer->future.type == &file_pwrite_type)
-    write->written = contents_write(file->inode, write->request.offset + transfer->done,
-                                    write->piece, write->staged);
-  else
-    write->written = piece_write(file, write->piece, write->staged);
-  log_end(write->written);
+  if (write->written == 0)
+    write->written =
+        log_end(transfer->future.type == &file_pwrite_type
+                    ? contents_write(file->inode, write->request.offset + transfer->done,
+                                     write->piece, write->staged)
+                    : piece_write(file, write->piece, write->staged));
+  staging_give_back(write->piece);
 }
 
 // Waits for the piece that is with the workers. Returns 0 once it is written, PENDING or an error.
@@ -58,8 +58,10 @@ static int write_await_piece(struct write_future *write, struct context *context
 {
   struct transfer *transfer = &write->request.transfer;
 
-  if (transfer->future.cancelled && job_withdraw(&write->job))
+  if (transfer->future.cancelled && job_withdraw(&write->job)) {
+    staging_give_back(write->piece);
     return -ECANCELED;
+  }
   if (!job_poll(&write->job, context->waker))
     return PENDING;
   write->staged = 0;
@@ -74,13 +76,14 @@ static int write_start_piece(struct write_future *write, struct context *context
 {
   struct transfer *transfer = &write->request.transfer;
 
+  write->piece = staging_poll(&write->staging_waiter, context->waker);
   if (!write->piece)
-    write->piece = page_alloc();
-  if (!write->piece)
-    return -ENOMEM;
+    return PENDING;
   write->staged = piece_fetch(transfer, context->space, write->piece);
-  if (write->staged == 0)
+  if (write->staged == 0) {
+    staging_give_back(write->piece);
     return -EFAULT;
+  }
   job_start(&write->job, write_run);
   if (job_poll(&write->job, context->waker))
     wake(context->waker); // done already, but one piece is enough for one poll
@@ -112,8 +115,7 @@ static int64 write_poll(struct kfuture *future, struct context *context)
   if (error == PENDING)
     return PENDING;
   turn_end(&write->request.transfer);
-  if (write->piece)
-    page_free(write->piece);
+  staging_give_up(&write->staging_waiter);
   return transfer_result(&write->request.transfer, error);
 }
 
@@ -122,6 +124,8 @@ static const char *write_waits_for(const struct kfuture *future)
   struct write_future *write = container_of(future, struct write_future, request.transfer.future);
   const char *name = transfer_waits_for(future);
 
+  if (!*name)
+    name = waiter_channel_name(&write->staging_waiter);
   return *name ? name : waiter_channel_name(&write->job.waiter);
 }
 

@@ -112,10 +112,11 @@ int op_sync(struct spawner *spawner, const int64 arg[])
 
 int64 sys_poweroff(struct process *process, const int64 arg[])
 {
-  if (log_begin() == 0) // and never ends, so that no change comes after the commit
-    log_commit();
+  // This transaction never ends, so no change can come after the commit.
+  bool is_durable = log_begin() == 0 && log_commit() == 0;
+
   debug_powering_off();
-  machine_power_off(arg[0]);
+  machine_power_off(arg[0] == 0 && !is_durable ? 1 : arg[0]);
 }
 
 // OPEN is file_open on a worker's thread. The worker cannot touch the process's descriptors, so one
