@@ -1,0 +1,131 @@
+"""Measures Rouse's speed. The targets in tools/make/bench.mk build what each command needs."""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+import sys
+from typing import Collection
+
+from machine import BUILD, ROOT, MachineError
+
+from . import linux, profile, record
+from .chart import chart_draw
+from .scaling import GROUPS, REPEATABLE
+from .workloads import (FULL_RUN, QUICK_RUN, TARGETS, BenchError, figure, instructions,
+                        microseconds, progress, table_print)
+
+CHART = ROOT / "docs" / "performance.svg"
+
+
+def names_choose(asked: list[str], known: Collection[str]) -> list[str]:
+    unknown = [name for name in asked if name not in known]
+    if unknown:
+        raise BenchError(f"no such workload: {', '.join(unknown)}\nchoose from: {' '.join(known)}")
+    return list(dict.fromkeys(asked or known))
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
+def workloads_report(names: list[str], quick: bool) -> None:
+    progress("counting instructions")
+    fast, checked = (instructions(names, QUICK_RUN if quick else FULL_RUN, mode=mode)
+                     for mode in ("fast", "checked"))
+    header = ["Instructions", "fast", "Target", "", "checked", "checked / fast", "Within 3x"]
+    rows = [[name, figure(fast[name]), figure(TARGETS[name]), verdict(fast[name] <= TARGETS[name]),
+             figure(checked[name]), f"{checked[name] / fast[name]:.2f}x",
+             verdict(checked[name] <= 3 * fast[name])] for name in names]
+    table_print(header, rows)
+    if not quick:
+        progress("measuring host time")
+        fast, checked = (microseconds(names, mode=mode) for mode in ("fast", "checked"))
+        table_print(["Host time", "fast, us", "checked, us"],
+                    [[name, figure(fast[name]), figure(checked[name])] for name in names])
+
+
+def run(options: argparse.Namespace) -> None:
+    names = names_choose(options.names, [*TARGETS, *GROUPS])
+    if options.quick and not options.names:
+        names = [*TARGETS, *REPEATABLE]
+    if any(name in TARGETS for name in names):
+        workloads_report([name for name in names if name in TARGETS], options.quick)
+    rows = []
+    for name in filter(GROUPS.__contains__, names):
+        progress(f"measuring {name}")
+        rows += [[row.what, row.measured, row.target, verdict(row.met)] for row in GROUPS[name]()]
+    if rows:
+        table_print(["MODE=fast", "Measured", "Target", ""], rows)
+
+
+def comparison_print(title: str, ours: dict[str, float], theirs: dict[str, float]) -> None:
+    table_print([title, "Rouse", "Linux", "Linux / Rouse"],
+                [[name, figure(ours[name]), figure(theirs[name]),
+                  f"{theirs[name] / ours[name]:.2f}x"] for name in ours])
+
+
+def compare(options: argparse.Namespace) -> None:
+    names = names_choose(options.names, TARGETS)
+    linux.prepare()
+    progress("counting instructions")
+    length = QUICK_RUN if options.quick else FULL_RUN
+    ours = instructions(names, length, mode="fast")
+    theirs = instructions(names, length, **linux.machine_options())
+    comparison_print("Instructions", ours, theirs)
+    if options.quick:
+        return
+    progress("measuring host time")
+    comparison_print("Host time, us", microseconds(names, mode="fast"),
+                     microseconds(names, **linux.machine_options()))
+    print("Host time flatters Rouse: QEMU 7.2 flushes its TLB whenever Linux enters a user copy.")
+    if not options.names:
+        CHART.write_text(chart_draw(ours, theirs))
+        print(f"Drew {CHART.relative_to(ROOT)}")
+
+
+def check(options: argparse.Namespace) -> None:
+    recorded = record.record_read()
+    record.record_compare(recorded, instructions(list(TARGETS), QUICK_RUN, mode="fast"))
+
+
+def rerecord(options: argparse.Namespace) -> None:
+    record.record_write(instructions(list(TARGETS), QUICK_RUN, mode="fast"))
+    print(f"Wrote {record.RECORD.relative_to(ROOT)}")
+
+
+def where(options: argparse.Namespace) -> None:
+    if not options.names:
+        raise BenchError("name a workload, as in 'make profile WORKLOAD=null_call'")
+    kernel = BUILD / options.mode / "kernel"
+    for name in options.names:
+        progress(f"tracing {name} in MODE={options.mode}")
+        counts, operations = profile.trace(name, mode=options.mode)
+        symbols = subprocess.check_output([options.prefix + "nm", str(kernel)], text=True)
+        profile.profile_print(counts, operations, symbols)
+        if options.lines:
+            profile.lines_print(counts, operations, kernel, options.prefix)
+
+
+def main() -> int:
+    commands = {"run": run, "linux": compare, "check": check, "record": rerecord, "profile": where}
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("command", choices=commands)
+    parser.add_argument("names", nargs="*", type=str.lower, help="workloads; by default all")
+    parser.add_argument("--quick", action="store_true", help="short runs, and no host time")
+    parser.add_argument("--mode", default="fast", help="of the kernel to profile")
+    parser.add_argument("--lines", action="store_true", help="profile by source line too")
+    parser.add_argument("--prefix", default="riscv64-unknown-elf-", help="of nm and addr2line")
+    options = parser.parse_intermixed_args()
+    try:
+        commands[options.command](options)
+    except (BenchError, MachineError) as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,103 @@
+"""The targets that are not one workload's cost: memory, growth, harts, the disk, boot and idling.
+
+Each function measures one group in MODE=fast. user/bench/scaling.c has their workloads.
+"""
+
+from __future__ import annotations
+
+import resource
+import statistics
+import time
+from typing import Callable, Iterator, NamedTuple
+
+from machine import BUILD, Machine
+
+from .slow_disk import slow_disk
+from .workloads import QUICK_RUN, figure, instructions, measure, microseconds
+
+REPEATS = 3  # of a host time, whose median is taken
+IDLE_SECONDS = 5
+
+
+class Row(NamedTuple):
+    what: str
+    measured: str
+    target: str
+    met: bool
+
+
+def memory() -> Iterator[Row]:
+    results = measure(["timer_memory", "read_memory"], QUICK_RUN, mode="fast")
+    for kind, result in zip(["timer", "pipe read"], results.values()):
+        size = result.total / result.operations
+        yield Row(f"Memory for a pending {kind}", f"{size:.0f} bytes", "at most 192", size <= 192)
+
+
+def ratio_text(above: float, below: float, unit: str) -> str:
+    return f"{figure(above)} / {figure(below)} {unit} = {above / below:.2f}x"
+
+
+def growth() -> Iterator[Row]:
+    for name, what in [("expire", "A timer that fires"), ("cancel", "A cancelled timer"),
+                       ("reads", "A pipe read")]:
+        few, many = instructions([f"{name}_1k", f"{name}_100k"], QUICK_RUN, mode="fast").values()
+        yield Row(f"{what}, 100,000 pending / 1,000", ratio_text(many, few, "instructions"),
+                  "at most 1.5x", many <= 1.5 * few)
+
+
+def sleepers() -> Iterator[Row]:
+    none, many = instructions(["pipe_round_trip", "sleepers_250"], QUICK_RUN, mode="fast").values()
+    yield Row("pipe_round_trip, 250 sleepers / none", ratio_text(many, none, "instructions"),
+              "at most 1.01x", many <= 1.01 * none)
+
+
+def harts() -> Iterator[Row]:
+    work = {"pair_pages": "Allocating pages", "pair_pipes": "Using pipes",
+            "pair_reads": "Reading cached files"}
+    runs = [[microseconds(list(work), mode="fast", harts=count) for count in (1, 2)]
+            for _ in range(REPEATS)]
+    for name, what in work.items():
+        one, two = (statistics.median(run[i][name] for run in runs) for i in (0, 1))
+        yield Row(f"{what} in two processes, 1 hart / 2", ratio_text(one, two, "us"),
+                  "at least 1.7x", one >= 1.7 * two)
+
+
+def disk() -> Iterator[Row]:
+    with slow_disk((BUILD / "disk.img").read_bytes()) as arguments:
+        one, many = microseconds(["pread_1", "pread_32"], mode="fast", drive="none",
+                                 qemu_args=arguments).values()
+    yield Row("PREAD from a 1 ms disk, 1 in flight / 32", ratio_text(one, many, "us"),
+              "at least 8x", one >= 8 * many)
+
+
+def boot_seconds() -> float:
+    with Machine(mode="fast", harts=3, wait_prompt=False) as guest:
+        start = time.monotonic()  # the disk has been copied, and QEMU has just been started
+        guest.prompt()
+        return time.monotonic() - start
+
+
+def boot() -> Iterator[Row]:
+    seconds = statistics.median(boot_seconds() for _ in range(REPEATS))
+    yield Row("QEMU's start to the prompt, 3 harts", f"{seconds:.2f} s", "under 0.6", seconds < 0.6)
+
+
+def processor_seconds(idle_seconds: float) -> float:
+    """What the host spends on a machine that boots and then waits this long at the prompt."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with Machine(mode="fast", harts=3):
+        time.sleep(idle_seconds)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def idle() -> Iterator[Row]:
+    booting = statistics.median(processor_seconds(0) for _ in range(REPEATS))
+    share = max(0, processor_seconds(IDLE_SECONDS) - booting) / IDLE_SECONDS
+    yield Row("Idle at the prompt, 3 harts", f"{share:.1%} of a host core", "under 2%",
+              share < 0.02)
+
+
+Group = Callable[[], Iterator[Row]]
+REPEATABLE: dict[str, Group] = {"memory": memory, "growth": growth, "sleepers": sleepers}
+GROUPS: dict[str, Group] = {**REPEATABLE, "harts": harts, "disk": disk, "boot": boot, "idle": idle}

@@ -1,0 +1,92 @@
+"""The workloads that Rouse and Linux share, and how to measure one in a guest."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any, NamedTuple, Sequence
+
+from machine import run_once
+
+FULL_RUN = 200  # the shortest run that counts, in milliseconds of guest time
+QUICK_RUN = 10  # enough under icount, where there is no noise to average out
+
+# The most instructions that one operation should take in MODE=fast.
+TARGETS = {
+    "null_call": 120,
+    "pipe_round_trip": 2900,
+    "pipe_4k": 4000,
+    "fork_wait": 20000,
+    "fork_exec": 48000,
+    "touch_page": 1100,
+    "create_unlink": 30000,
+    "read_16k": 9500,
+    "ready_1": 290,
+    "ready_32": 250,
+    "pending_read": 1550,
+    "fan_256": 1600,
+    "read_timeout": 2250,
+    "timers_10k": 950,
+}
+
+RESULT = re.compile(r"(\w+): \d+ (?:ns|bytes) each, (\d+) for (\d+)(?:, (\d+) idle)?\r?$", re.M)
+
+
+class BenchError(Exception):
+    """A measurement that cannot be made, or that fails its check."""
+
+
+class Result(NamedTuple):
+    total: int  # nanoseconds or bytes
+    operations: int
+    idle: int  # the nanoseconds of total for which there was nothing to run
+
+
+def results_parse(console: str, names: Sequence[str]) -> dict[str, Result]:
+    found = {match[1]: Result(int(match[2]), int(match[3]), int(match[4] or 0))
+             for match in RESULT.finditer(console)}
+    missing = [name for name in names if name not in found or f"{name}: FAILED" in console]
+    if missing:
+        ending = "".join(f"\n  | {line}" for line in console.splitlines()[-20:])
+        raise BenchError(f"no result for {', '.join(missing)}{ending}")
+    return {name: found[name] for name in names}
+
+
+def measure(names: Sequence[str], milliseconds: int, **options: Any) -> dict[str, Result]:
+    """Runs the workloads in one boot. The options are Machine's, and there is one hart."""
+    if not names:
+        return {}
+    command = f"bench -t {milliseconds} {' '.join(names)}"
+    if "kernel" in options:  # Linux has no shell: its init passes the words to bench
+        command = command.partition(" ")[2]
+    return results_parse(run_once(command, 900, **{"harts": 1, **options}).console, names)
+
+
+def instructions(names: Sequence[str], milliseconds: int, **options: Any) -> dict[str, float]:
+    """For one operation. An idle hart's clock jumps ahead, which is no instruction."""
+    return {name: (result.total - result.idle) / result.operations
+            for name, result in measure(names, milliseconds, icount=True, **options).items()}
+
+
+def microseconds(names: Sequence[str], **options: Any) -> dict[str, float]:
+    """Of host time, for one operation."""
+    return {name: result.total / result.operations / 1000
+            for name, result in measure(names, FULL_RUN, **options).items()}
+
+
+def progress(text: str) -> None:
+    print(f"bench: {text}", file=sys.stderr, flush=True)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def table_print(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """As Markdown that also lines up on a terminal."""
+    widths = [max(3, *map(len, column)) for column in zip(header, *rows)]
+    rule = ["-" * widths[0]] + ["-" * (width - 1) + ":" for width in widths[1:]]
+    for first, *rest in [header, rule, *rows]:
+        cells = [first.ljust(widths[0])] + [a.rjust(b) for a, b in zip(rest, widths[1:])]
+        print(f"| {' | '.join(cells)} |")
+    print(flush=True)
