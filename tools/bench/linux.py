@@ -116,8 +116,10 @@ def machine_options() -> dict[str, Any]:
     """Makes a fresh ext4 disk, and returns the options of a Machine that boots Linux from it."""
     disk = CACHE / "disk.img"
     disk.unlink(missing_ok=True)
-    step("making the disk", ["mke2fs", "-q", "-t", "ext4", "-b", "4096", "-E", "lazy_itable_init=0",
-                             "-d", "root", disk.name, "64M"], CACHE)
+    # Like Rouse's: 4 KiB blocks, a journal, and no checksum on each inode and directory block,
+    # which would triple the cost of create_unlink.
+    step("making the disk", ["mke2fs", "-q", "-t", "ext4", "-b", "4096", "-O", "^metadata_csum",
+                             "-E", "lazy_itable_init=0", "-d", "root", disk.name, "64M"], CACHE)
     return {"kernel": IMAGE, "disk": disk,
             "boot_args": "root=/dev/vda rw console=ttyS0 quiet init=/init panic=-1",
             "qemu_args": ["-no-reboot"]}
