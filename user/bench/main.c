@@ -62,6 +62,14 @@ static int workload_run(const struct workload *chosen)
   return status != 0;
 }
 
+static int table_run(const struct workload *table)
+{
+  int failed = 0;
+  for (; table->name; table++)
+    failed |= workload_run(table);
+  return failed;
+}
+
 static int text_equal(const char *a, const char *b)
 {
   while (*a && *a == *b)
@@ -121,9 +129,9 @@ int main(int argc, char **argv)
 
   for (int i = first; i < argc; i++)
     failed |= workload_run(workload_find(argv[i]));
-  if (first >= argc)
-    for (const struct workload *const *table = tables; *table != scaling_workloads; table++)
-      for (const struct workload *each = *table; each->name; each++)
-        failed |= workload_run(each);
+  if (first >= argc) {
+    failed |= table_run(plain_workloads);
+    failed |= table_run(async_workloads);
+  }
   return failed;
 }
