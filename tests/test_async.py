@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from machine import Machine, run_once, slow
+from tools.machine import Machine, run_once, slow
 
 
 class Monitor:

@@ -22,6 +22,20 @@ static void file_write_all(void)
   expect_pattern(open("f", O_RDONLY), 0, BIG);
 }
 
+// Memory is checked at spawn, so a write that was accepted needs no more.
+static void file_write_needs_no_memory(void)
+{
+  int gate = notify_new(), fd = file_with("f", "");
+  struct future steps[] = {future_notified(gate), future_write(fd, pattern(BIG), BIG)};
+  long handle = start(future_seq(steps, 2));
+  struct future release[] = {future_delay(20 * MILLISECOND), future_notify_one(gate)};
+  start(future_seq(release, 2));
+  if (fail_allocation(1) == -ENOSYS)
+    test_skip("this kernel cannot fail allocations");
+  CHECK_EQ(await(handle), BIG);
+  CHECK_EQ(fail_allocation(0), 1);
+}
+
 static void file_offset_left_alone(void)
 {
   char bytes[8] = {0};
@@ -212,6 +226,7 @@ static void file_disk_full(void)
 const struct test file_tests[] = {
     {"file_read_short_only_at_end", file_read_short_only_at_end, 0},
     {"file_write_all", file_write_all, 0},
+    {"file_write_needs_no_memory", file_write_needs_no_memory, 0},
     {"file_offset_left_alone", file_offset_left_alone, 0},
     {"file_has_no_holes", file_has_no_holes, 0},
     {"file_append", file_append, 0},
