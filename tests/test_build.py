@@ -93,7 +93,7 @@ class Make(SandboxCase):
         self.make("compile_commands.json")
         entries = json.loads((self.tree / "compile_commands.json").read_text())
         arguments = {entry["file"]: entry["arguments"] for entry in entries}
-        self.assertIn(f"-DMODE_{MODE.upper()}", arguments["kernel/sync/spinlock.c"])
+        self.assertIn(f"-DMODE_{MODE.upper()}", arguments["kernel/main.c"])
         self.assertIn("-Iuser/compat", arguments["user/echo.c"])
         self.assertNotIn("-ffreestanding", arguments["mkfs/mkfs.c"])
 

@@ -256,8 +256,9 @@ class Machine:
         self._input += data.encode() if isinstance(data, str) else data
         self._exchange(0)
 
-    def expect(self, pattern: str, timeout: float = TIMEOUT) -> re.Match[str]:
+    def expect(self, pattern: str, timeout: float = TIMEOUT, what: str = "") -> re.Match[str]:
         """Waits for a regular expression, in which ^ and $ are the ends of a line."""
+        what = what or repr(pattern)  # for the error
         wanted, start = re.compile(pattern, re.M), time.monotonic()
         while True:
             self._check_panic()
@@ -267,13 +268,12 @@ class Machine:
                 self._position = match.end()
                 return match
             if self._ended:
-                raise Exited(f"QEMU exited with status {self._reap()} before {pattern!r} appeared",
-                             self.console)
-            self._advance(start, timeout, f"{pattern!r} did not appear")
+                raise Exited(f"QEMU exited with status {self._reap()} before {what}", self.console)
+            self._advance(start, timeout, f"{what} did not come")
 
     def prompt(self, timeout: float = TIMEOUT) -> str:
         """Waits for the next `$ `, and returns the output before it."""
-        self.expect(r"\$ ", timeout)
+        self.expect(r"\$ ", timeout, "the prompt")
         return self.before
 
     def run(self, command: str, timeout: float = TIMEOUT) -> str:
@@ -281,9 +281,10 @@ class Machine:
         mark = f"@end{len(self.console)}="  # output may itself contain a prompt
         self.type(f"{command}{' ' if command.rstrip()[-1:] in ';&' else '; '}echo {mark}$?\n")
         echo = rf"{mark}\$\?\n"
-        self.expect(echo, timeout)
+        self.expect(echo, timeout, f"the echo of `{command}`")
         # A line that the shell cannot parse gets one message, and no part of it runs.
-        end = self.expect(rf"{mark}(-?\d+)\n|(?<={echo})(sh: .*\n)(?=\$ )", timeout)
+        end = self.expect(rf"{mark}(-?\d+)\n|(?<={echo})(sh: .*\n)(?=\$ )", timeout,
+                          f"the end of `{command}`")
         self.status = int(end[1]) if end[1] else None
         return self.before + (end[2] or "") + self.prompt(timeout)
 
