@@ -8,8 +8,8 @@ from .layout import BLOCK, INODE_FIELDS, SUPER_FIELDS, Image
 SMALL, MEDIUM, EMPTY, DEVICE, DIR, SUB, ORPHAN = range(2, 9)  # the sample's inodes
 
 
-def changed(change):
-    image = sample()
+def changed(change, *names):
+    image = sample(*names)
     change(image)
     return image
 
@@ -23,7 +23,7 @@ def unmountable():
     yield "blank", bytes(1 << 20), "blank"
     yield "text", b"some notes\n" * 100000, "not a Rouse"
     yield "short", sample()[:-BLOCK], "truncated"
-    yield "newer", changed(lambda image: image.super_set(version=2)), "version 2"
+    yield "newer", changed(lambda image: image.super_set(version=2)), "version.* newer"
     yield "flipped", changed(lambda image: image.put(60, b"\1")), "superblock.*checksum"
     yield "geometry", changed(lambda image: image.super_set(log_slots=300)), "geometry"
     yield "log", changed(lambda image: image.commit([(200, bytes(BLOCK)), (0, bytes(BLOCK))])), \
@@ -84,6 +84,9 @@ CORRUPTIONS = {
     "block 255 is marked in use": lambda image: image.bit_flip(255),
 }
 
+# The kernel mounts over these, since they put no file at risk.
+HARMLESS = "reserved|twice|not zero|device numbers|block 9 past|valid name"
+
 
 def likely_number(random, image):
     """Near something that a reader might compare it with."""
@@ -99,9 +102,8 @@ def fuzz_inode(random, image):
     image.inode_set(random.choice([ORPHAN, random.randrange(10)]), **{name: value})
 
 
-def fuzz_block(random, image):
+def fuzz_block(random, image, whole):
     """A directory, an indirect block or the bitmap."""
-    whole = sample()
     block = random.choice([data_block(whole, 1), data_block(whole, DIR), data_block(whole, SUB),
                            whole.inode(MEDIUM, "indirect"), whole.super("bitmap_start")])
     width = random.choice([1, 2, 4])
@@ -123,11 +125,14 @@ def fuzz_superblock(random, image):
                                             image.super(name) + random.randint(-64, 64)]) % 2**32})
 
 
-def fuzzed(random):
+def fuzzed(random, *names):
     """Checksums are kept right, or hardly any image would get past them."""
-    image = sample()
+    image, whole = sample(*names), sample(*names)
     for _ in range(random.randint(1, 3)):
-        random.choice([fuzz_inode, fuzz_inode, fuzz_block])(random, image)
+        if random.randrange(3):
+            fuzz_inode(random, image)
+        else:
+            fuzz_block(random, image, whole)
     for change in fuzz_log, fuzz_superblock:
         if random.random() < 0.15:
             change(random, image)

@@ -74,13 +74,14 @@ def entries(**numbers):
 
 
 @functools.lru_cache(maxsize=None)
-def sample_bytes():
+def sample_bytes(names):
     files = {path[1:]: node.data for path, node in SAMPLE_TREE.items() if path.count("/") == 1}
     files["dir"] = entries(_=6, __=1, alias=2, sub=7)  # inodes are numbered in order, from 2
     files["sub"] = entries(_=7, __=6)
     files["orphan"] = numbered(2)
+    files.update(programs(*names) if names else {})
     with tempfile.TemporaryDirectory() as folder:
-        image = Image(image_make(Path(folder, "image"), 1, files).read_bytes())
+        image = Image(image_make(Path(folder, "image"), 4 if names else 1, files).read_bytes())
     for number, fields in {1: dict(links=2), 2: dict(links=2), 5: dict(type=3, major=7),
                            6: dict(type=1, links=2), 7: dict(type=1), 8: dict(links=0)}.items():
         image.inode_set(number, **fields)
@@ -89,9 +90,10 @@ def sample_bytes():
     return bytes(image)
 
 
-def sample():
-    """A 1 MiB image of SAMPLE_TREE, with inode 8 an orphan."""
-    return Image(sample_bytes())
+def sample(*names):
+    """A 1 MiB image of SAMPLE_TREE, with inode 8 an orphan. Given programs, a larger one that
+    boots."""
+    return Image(sample_bytes(names))
 
 
 class ImageTest(unittest.TestCase):

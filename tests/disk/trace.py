@@ -4,6 +4,7 @@ A trace is a list of Write and FLUSH. A disk may keep any of the writes since th
 sectors of one. Its contents are a dict of the blocks that differ from a starting image.
 """
 
+import functools
 import struct
 from collections import namedtuple
 from pathlib import Path
@@ -31,9 +32,10 @@ class WriteLog:
 
     def __init__(self, path):
         self.path = Path(path)
-        self.path.write_bytes(b"")
+        self.path.unlink(missing_ok=True)
 
     def arguments(self, image):
+        self.path.touch()
         return drive_arguments(driver="blklogwrites", file_driver="file", file_filename=image,
                                log_driver="file", log_filename=self.path,
                                **{"file_cache_no-flush": "on", "log_cache_no-flush": "on",
@@ -44,18 +46,25 @@ class WriteLog:
         with open(self.path, "rb") as log:
             return int.from_bytes(log.read(24)[16:], "little")
 
-    def trace(self, requests=None):
-        data, offset, events = self.path.read_bytes(), SECTOR, []
-        while offset < len(data) and requests != 0:
+    @functools.cached_property
+    def requests(self):
+        """The events of each request, once the log is complete. QEMU merges adjacent writes."""
+        data, offset, requests = self.path.read_bytes(), SECTOR, []
+        while offset < len(data):
             sector, sectors, flags = struct.unpack_from("<QQQ", data, offset)
             assert flags in (0, 1) and sector * SECTOR % BLOCK == sectors * SECTOR % BLOCK == 0
-            offset += SECTOR
-            events += [FLUSH] * flags
-            for index in range(sectors * SECTOR // BLOCK):
-                events.append(Write(sector * SECTOR // BLOCK + index, data[offset:offset + BLOCK]))
-                offset += BLOCK
-            requests = requests and requests - 1
-        return events
+            start, offset = offset + SECTOR, offset + SECTOR + sectors * SECTOR
+            writes = [Write(sector * SECTOR // BLOCK + index, data[at:at + BLOCK])
+                      for index, at in enumerate(range(start, offset, BLOCK))]
+            requests.append([FLUSH] if flags else writes)
+        return requests
+
+    def trace(self):
+        return [event for events in self.requests for event in events]
+
+    def position(self, requests):
+        """How many events of the trace the first requests make."""
+        return sum(map(len, self.requests[:requests]))
 
 
 def applied(blocks, events):

@@ -1,0 +1,136 @@
+// All that lies below the file system, for one thread and a disk whose requests finish at once.
+// Nothing ever has to wait, so locks only note who holds them and other threads never start.
+#include "bridge.h"
+
+#include "arch/clock.h"
+#include "arch/machine.h"
+#include "async/executor.h"
+#include "async/worker.h"
+#include "fs/inode.h"
+#include "mm/page.h"
+#include "mm/slab.h"
+#include "sched/sleep.h"
+#include "sched/thread.h"
+#include "sched/timer.h"
+
+// For what has nothing to do here, and what only a waiting thread or a future would call.
+#define IDLE(declaration)                                                                          \
+  void declaration                                                                                 \
+  {                                                                                                \
+  }
+#define ABSENT(declaration)                                                                        \
+  declaration                                                                                      \
+  {                                                                                                \
+    panic("%s has no stand-in on the host", __func__);                                             \
+  }
+
+// clang-format off
+IDLE(channel_init(struct channel *channel, const char *name, struct spinlock *lock))
+IDLE(executor_init(struct executor *executor, struct thread *owner, struct space *space))
+IDLE(sleeplock_init(struct sleeplock *lock, const char *name))
+IDLE(spinlock_init(struct spinlock *lock, const char *name))
+IDLE(thread_init(struct thread *thread, const char *name))
+IDLE(thread_start(struct thread *thread, void (*function)(void *), void *argument))
+IDLE(wakeup(struct channel *channel))
+IDLE(wakeup_first(struct channel *channel))
+IDLE(workers_init(void))
+IDLE(acquire(struct spinlock *lock))
+IDLE(release(struct spinlock *lock))
+
+ABSENT(int64 block_on(struct executor *executor, struct kfuture *future))
+ABSENT(bool channel_is_turn(const struct channel *channel, const struct waiter *waiter))
+ABSENT(void channel_register(struct channel *channel, struct waiter *waiter, struct waker *waker))
+ABSENT(void channel_unregister(struct waiter *waiter))
+ABSENT(void sleep(struct channel *channel, struct spinlock *lock))
+ABSENT(bool timer_poll(struct timer *timer, int64 deadline, struct waker *waker))
+ABSENT(void timer_stop(struct timer *timer))
+ABSENT(const char *waiter_channel_name(const struct waiter *waiter))
+// clang-format on
+
+struct thread *current_thread(void)
+{
+  static struct thread only;
+  return &only;
+}
+
+void acquiresleep(struct sleeplock *lock)
+{
+  lock->holder = current_thread();
+}
+
+void releasesleep(struct sleeplock *lock)
+{
+  assert(holdingsleep(lock));
+  lock->holder = NULL;
+}
+
+bool holdingsleep(struct sleeplock *lock)
+{
+  return lock->holder == current_thread();
+}
+
+int64 clock_after(int64 delay)
+{
+  return delay;
+}
+
+void *page_alloc(void)
+{
+  return host_allocate(PAGE_SIZE);
+}
+
+void *slab_alloc(size_t size)
+{
+  return host_allocate(size);
+}
+
+void slab_free(void *object)
+{
+  host_free(object);
+}
+
+void machine_power_off(int64 status)
+{
+  host_exit(status);
+}
+
+const char *disk_init(void)
+{
+  return NULL;
+}
+
+uint64 disk_size(void)
+{
+  return host_disk_size();
+}
+
+static void request_serve(struct disk_request *request)
+{
+  if (request->operation == DISK_READ)
+    host_disk_read(request->block, request->data);
+  else if (request->operation == DISK_WRITE)
+    host_disk_write(request->block, request->data);
+  else
+    host_disk_flush();
+  request->error = 0;
+}
+
+void disk_submit(struct disk_request *request)
+{
+  request_serve(request);
+  request->done(request);
+}
+
+int disk_run(struct disk_request *requests, uint32 count)
+{
+  for (uint32 i = 0; i < count; i++)
+    request_serve(&requests[i]);
+  return 0;
+}
+
+void kernel_run(void)
+{
+  fs_init();
+  fs_mount();
+  log_shut_down();
+}
