@@ -121,9 +121,9 @@ uint64 blocks_for(uint64 size)
 static uint32 *table_follow(struct image *image, uint32 *pointer,
                             uint32 (*new_block)(struct image *))
 {
-  assert(*pointer || new_block);
-  if (!*pointer)
+  if (!*pointer && new_block)
     *pointer = new_block(image);
+  assert(*pointer);
   return image_block(image, *pointer);
 }
 
