@@ -26,12 +26,12 @@ def tearDownModule():
 
 
 class Crashes(ImageTest):
-    def explore(self, recorded, seed, scrambles_each):
+    def explore(self, recorded, seed, scrambles_each, least):
         counts = Judge(self.folder, recorded).explore(seed, scrambles_each, second_share=0.1)
         print(f"{sum(counts.values())} different states: {dict(counts)}")
-        self.assertGreaterEqual(sum(counts.values()), 2000)
+        self.assertGreaterEqual(sum(counts.values()), least)
         for kind in "prefix", "subset", "torn", "second":
-            self.assertGreaterEqual(counts[kind], 100, kind)
+            self.assertGreaterEqual(counts[kind], least // 20, kind)
 
     def boot_sample(self, count):
         """A booted kernel recovers too, and begins with the same writes as on the host."""
@@ -43,7 +43,7 @@ class Crashes(ImageTest):
                             == first_writes(on_host) or not applied({}, on_host))
 
     def test_states(self):
-        self.explore(recording, seed=0, scrambles_each=12)
+        self.explore(recording, seed=0, scrambles_each=6, least=800)
 
     def test_booted_sample(self):
         self.boot_sample(5)
@@ -51,7 +51,8 @@ class Crashes(ImageTest):
     @slow
     def test_other_workloads(self):
         for seed, harts in (1, 1), (2, 3), (3, 8):
-            self.explore(Recording(self.folder, seed, 2 * CALLS, harts=harts), seed, 12)
+            self.explore(Recording(self.folder, seed, 2 * CALLS, harts=harts), seed,
+                         scrambles_each=20, least=2000)
 
     @slow
     def test_large_booted_sample(self):

@@ -31,16 +31,16 @@ class BadImages(ImageTest):
         self.assertIn(done.returncode, (0, 1), done.stderr)
         if done.returncode:
             self.assertEqual(log.trace(), [])
-            self.assertRegex(done.stdout, "^cannot mount the disk: ")
+            self.assertRegex(done.stdout, "(?m)^cannot mount the disk: ")
             return done.stdout
 
     def test_refused_at_boot(self):
         for name, image, pattern in damage.unmountable():
             with self.subTest(name):
-                self.image.write_bytes(image)
-                pattern = "not a Rouse" if name in ("xv6", "blank") else pattern
+                refusal = self.mount_on_host(image)
+                self.assertRegex(refusal, pattern)
                 status, console = run_once(disk=self.image, harts=1)
-                self.assertRegex(console, f"cannot mount the disk: .*({pattern})")
+                self.assertIn(refusal, console)
                 self.assertNotEqual(status, 0)
                 self.assert_unchanged(image)
 
@@ -161,9 +161,9 @@ class Version1(ImageTest):
             "/notes/deep": Node("dir", 1, b""),
             "/notes/deep/fourteen-bytes": Node("file", 2, b"version 1\n"),
             "/alias": Node("file", 2, b"version 1\n"),
-            "/logged": Node("file", 1, b"named in the log\n"),
+            "/logged": Node("file", 1, b"only in the log\n"),
             "/large": Node("file", 1, numbered(DIRECT + POINTERS + 2)[:-8]),
-            "/console": Node("device", 1, b"")}
+            "/device": Node("device", 1, b"")}
 
     def setUp(self):
         super().setUp()
@@ -183,6 +183,6 @@ class Version1(ImageTest):
     def test_kernel(self):
         with Machine(disk=self.image, command="cat logged notes/deep/fourteen-bytes; "
                      "cat large > copy") as guest:
-            guest.expect("named in the log\nversion 1\n")
+            guest.expect("only in the log\nversion 1\n")
             self.assertEqual(guest.wait(), 0)
         self.assertTrue(self.assert_tree(orphans=0)["/copy"] == self.TREE["/large"])

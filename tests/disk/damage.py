@@ -23,7 +23,7 @@ def unmountable():
     yield "blank", bytes(1 << 20), "blank"
     yield "text", b"some notes\n" * 100000, "not a Rouse"
     yield "short", sample()[:-BLOCK], "truncated"
-    yield "newer", changed(lambda image: image.super_set(version=2)), "version.* newer"
+    yield "newer", changed(lambda image: image.super_set(version=2)), "version 2"
     yield "flipped", changed(lambda image: image.put(60, b"\1")), "superblock.*checksum"
     yield "geometry", changed(lambda image: image.super_set(log_slots=300)), "geometry"
     yield "log", changed(lambda image: image.commit([(200, bytes(BLOCK)), (0, bytes(BLOCK))])), \

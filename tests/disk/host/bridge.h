@@ -1,7 +1,7 @@
 // The kernel's headers and the C library's cannot share a file. These calls pass between the two.
 #pragma once
 
-// In stand_ins.c: mounts the disk, and shuts the file system down as poweroff does.
+// In stand_ins.c: mounts the disk, and makes what that changed durable.
 void kernel_run(void);
 
 // In main.c.

@@ -1,4 +1,4 @@
-// recover IMAGE LOG: runs the kernel's own mount, recovery and shutdown code on an image, on the
+// recover IMAGE LOG: runs the kernel's own mount, recovery and commit code on an image, on the
 // host, in a few milliseconds where a boot takes hundreds. It records each write and flush in LOG,
 // as QEMU's blklogwrites would. It exits 0, or 1 if the kernel refuses the disk; a panic aborts.
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // All that lies below the file system, for one thread and a disk whose requests finish at once.
-// Nothing ever has to wait, so locks only note who holds them and other threads never start.
+// Nothing ever has to wait, so locks do next to nothing and other threads never start.
 #include "bridge.h"
 
 #include "arch/clock.h"
@@ -7,6 +7,7 @@
 #include "async/executor.h"
 #include "async/worker.h"
 #include "fs/inode.h"
+#include "fs/staging.h"
 #include "mm/page.h"
 #include "mm/slab.h"
 #include "sched/sleep.h"
@@ -26,6 +27,8 @@
 
 // clang-format off
 IDLE(channel_init(struct channel *channel, const char *name, struct spinlock *lock))
+IDLE(channel_register(struct channel *channel, struct waiter *waiter, struct waker *waker))
+IDLE(channel_unregister(struct waiter *waiter))
 IDLE(executor_init(struct executor *executor, struct thread *owner, struct space *space))
 IDLE(sleeplock_init(struct sleeplock *lock, const char *name))
 IDLE(spinlock_init(struct spinlock *lock, const char *name))
@@ -33,14 +36,13 @@ IDLE(thread_init(struct thread *thread, const char *name))
 IDLE(thread_start(struct thread *thread, void (*function)(void *), void *argument))
 IDLE(wakeup(struct channel *channel))
 IDLE(wakeup_first(struct channel *channel))
+IDLE(staging_init(void))
 IDLE(workers_init(void))
 IDLE(acquire(struct spinlock *lock))
 IDLE(release(struct spinlock *lock))
 
 ABSENT(int64 block_on(struct executor *executor, struct kfuture *future))
 ABSENT(bool channel_is_turn(const struct channel *channel, const struct waiter *waiter))
-ABSENT(void channel_register(struct channel *channel, struct waiter *waiter, struct waker *waker))
-ABSENT(void channel_unregister(struct waiter *waiter))
 ABSENT(void sleep(struct channel *channel, struct spinlock *lock))
 ABSENT(bool timer_poll(struct timer *timer, int64 deadline, struct waker *waker))
 ABSENT(void timer_stop(struct timer *timer))
@@ -128,9 +130,18 @@ int disk_run(struct disk_request *requests, uint32 count)
   return 0;
 }
 
+// Asks for a sync, and then does what the log's thread would do about it.
 void kernel_run(void)
 {
+  struct sync_future sync = {};
+  struct context context = {};
+
   fs_init();
   fs_mount();
-  log_shut_down();
+  future_init(&sync.future, &sync_type);
+  if (future_poll(&sync.future, &context) == PENDING && log_begin() == 0) {
+    log_end(0);
+    future_poll(&sync.future, &context);
+  }
+  assert(sync.future.result == 0);
 }
