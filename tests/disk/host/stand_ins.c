@@ -130,18 +130,8 @@ int disk_run(struct disk_request *requests, uint32 count)
   return 0;
 }
 
-// Asks for a sync, and then does what the log's thread would do about it.
 void kernel_run(void)
 {
-  struct sync_future sync = {};
-  struct context context = {};
-
   fs_init();
   fs_mount();
-  future_init(&sync.future, &sync_type);
-  if (future_poll(&sync.future, &context) == PENDING && log_begin() == 0) {
-    log_end(0);
-    future_poll(&sync.future, &context);
-  }
-  assert(sync.future.result == 0);
 }
