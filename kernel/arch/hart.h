@@ -63,6 +63,6 @@ static inline void hart_wait(void)
   asm volatile("wfi" ::: "memory");
 }
 
-void hart_init(struct hart *hart); // makes this hart that one, with interrupts still off
-void hart_start(struct hart *hart, void *stack_top); // it arrives in other_hart_main
+void hart_init(struct hart *hart);  // makes this hart that one, with interrupts still off
+void hart_start(struct hart *hart); // it arrives in other_hart_main, on its boot_stack
 void hart_interrupt(const struct hart *hart);

@@ -11,7 +11,8 @@ _Noreturn void panic(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((c
   (!CHECKED || (condition) ? (void)0                                                               \
                            : panic("%s:%d: assertion failed: %s", __FILE__, __LINE__, #condition))
 
-// Prints by polling the UART, with no lock.
+// These print by polling the UART, with no lock.
+void print_byte(char byte);
 void print_unlocked(const char *format, ...) PRINTF_LIKE(1, 2);
 
 // Stops this hart if another is panicking. For the handler of interrupts between harts.

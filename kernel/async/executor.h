@@ -28,7 +28,7 @@ struct task {
 
   // The owner's.
   uint32 polls;
-  int64 handle; // 0 unless spawned
+  int64 handle; // these two only if spawned
   uint64 tag;
 };
 
@@ -37,26 +37,27 @@ struct executor {
   struct thread *owner;
   struct space *space;
 
-  struct spinlock lock; // guards these four; the last two may also be read without it
+  struct spinlock lock; // guards these five; the last two may also be read without it
   struct list ready;
   struct channel work; // the owner sleeps here
+  struct task *call;   // what block_on is waiting for
   int killed;
   int attention; // whether there is a ready task, or a kill
 
-  // The owner's; others read the two counts and call_name, for display.
+  // The owner's; others read the two counts, for display.
   struct list finished;  // spawned tasks that are done and not collected, first finished first
   struct waker *awaiter; // to wake when one is added
-  struct task *call;     // what block_on is waiting for
-  const char *call_name; // its future's
   uint64 task_count, future_count;
   struct handles handles;
 };
 
 void executor_init(struct executor *executor, struct thread *owner, struct space *space);
 
-// Makes a task of future, and gives it its first poll. For the owner.
-void task_start(struct task *task, struct executor *executor, struct kfuture *future,
-                enum waker_kind kind);
+// Readies an executor that has no tasks for a new process.
+void executor_reset(struct executor *executor);
+
+// Makes a spawned task of future, and gives it its first poll. For the owner.
+void task_start(struct task *task, struct executor *executor, struct kfuture *future);
 
 // Makes a task of future, and queues it. For anyone who knows that the owner is not exiting.
 // The future's release is the executor's last touch of either.
@@ -78,3 +79,7 @@ MUST_USE bool executor_leave_kernel(struct executor *executor);
 
 // Cancels whatever the owner blocks on from now on, and brings it out of user mode.
 void executor_kill(struct executor *executor);
+bool executor_is_killed(const struct executor *executor);
+
+// The name of the future that the owner is waiting for in block_on, or null. For anyone.
+const char *executor_blocked_on(struct executor *executor);

@@ -17,9 +17,9 @@ union handle_slot {
 #define SLOTS_PER_PAGE (PAGE_SIZE / sizeof(union handle_slot))
 
 struct handles { // all zeros when empty
-  uint32 live;
-  uint32 used;       // slots from here up have never been handed out
-  uint32 first_free; // among those below, if live < used
+  uint64 live;
+  uint64 used;       // slots from here up have never been handed out
+  uint64 first_free; // among those below, if live < used
   union handle_slot *pages[MAX_FUTURES / SLOTS_PER_PAGE];
 };
 
@@ -29,4 +29,4 @@ void handles_remove(struct handles *handles, struct task *task);
 struct task *handles_find(const struct handles *handles, int64 handle);
 
 // The task in a slot below handles->used, or null.
-struct task *handles_at(const struct handles *handles, uint32 slot);
+struct task *handles_at(const struct handles *handles, uint64 slot);

@@ -46,6 +46,7 @@ struct kfuture { // only the owning process touches these
   int64 result; // PENDING until it finishes
   bool started; // false until its first poll has returned
   bool cancelled;
+  bool is_write;           // a WRITE or PWRITE, which fails a SEQ by falling short
   struct kfuture *child;   // a combinator's first
   struct kfuture *sibling; // the next child of the same combinator
 };
@@ -54,7 +55,7 @@ static inline void future_init(struct kfuture *future, const struct future_type 
 {
   future->type = type;
   future->result = PENDING;
-  future->started = future->cancelled = false;
+  future->started = future->cancelled = future->is_write = false;
   future->child = future->sibling = NULL;
 }
 

@@ -6,6 +6,7 @@
 struct channel;
 struct kfuture;
 struct sleeplock;
+struct space;
 struct spinlock;
 struct task;
 struct thread;
@@ -14,6 +15,9 @@ struct waker;
 struct lock_debug {
 };
 struct thread_debug {
+#if CHECKED
+  int64 allocations_left; // until one is made to fail
+#endif
 };
 
 #define HOOK(declaration)                                                                          \
@@ -67,8 +71,24 @@ static inline int64 debug_slice(int64 usual)
   return usual;
 }
 
-// Whether the allocation that is starting should fail.
+// The lock_stats call.
+static inline int64 debug_lock_stats(struct space *space, const int64 arg[])
+{
+  return -ENOSYS;
+}
+
+#if CHECKED
+// Whether the allocation that is starting should fail, and the fail_allocation call.
+bool debug_allocation_fails(void);
+int64 debug_fail_allocation(int64 nth);
+#else
 static inline bool debug_allocation_fails(void)
 {
   return false;
 }
+
+static inline int64 debug_fail_allocation(int64 nth)
+{
+  return -ENOSYS;
+}
+#endif

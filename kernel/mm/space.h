@@ -12,6 +12,11 @@ enum access {
   ACCESS_EXECUTE
 };
 
+static inline bool pte_allows(pte_t entry, enum access access)
+{
+  return entry & (PTE_READ << access); // the three bits are in the same order
+}
+
 struct translation {
   uint64 page_number;
   char *page;
@@ -19,7 +24,7 @@ struct translation {
 
 struct space {
   pte_t *root;
-  uint64 size;                // the break
+  uint64 size;                // the break; others read it, for display
   struct translation last[2]; // what the latest user copy found, by ACCESS_READ and ACCESS_WRITE
 };
 
@@ -35,7 +40,7 @@ MUST_USE int space_fork(struct space *child, struct space *parent, uint64 busy_a
 // flags are PTE_READ, PTE_WRITE and PTE_EXECUTE. A failure changes nothing.
 MUST_USE int space_grow(struct space *space, uint64 start, uint64 end, uint64 flags);
 
-// Raises the break, a page boundary, by a page that can never be touched.
+// Raises the break past the next whole page, which can never be touched.
 MUST_USE int space_grow_guard(struct space *space);
 
 // Lowers the break of the running space, and frees what lay above it.

@@ -59,6 +59,9 @@ void processes_init(void);
 // Starts pid 1, which calls first with its struct process. That ends in process_enter_user.
 void process_start_first(void (*first)(void *));
 
+// Polls its tasks and turns interrupts off, ready for user mode; or exits, if it has been killed.
+void process_leave_kernel(struct process *process);
+
 // Goes to user mode for the first time.
 _Noreturn void process_enter_user(void *process);
 
@@ -67,8 +70,8 @@ MUST_USE int process_fork(struct process *parent);
 
 _Noreturn void process_exit(struct process *process, int status);
 
-// Says why on the console, and exits with status -1.
-_Noreturn void process_die(struct process *process, const char *reason);
+// Whether a slot holds a process or a zombie. Needs process_lock.
+bool process_exists(const struct process *process);
 
 // The process or zombie with that pid, or null. Needs process_lock.
 struct process *process_find(int64 pid);

@@ -37,6 +37,8 @@ struct thread {
 
 extern struct thread *all_threads;
 
+void scheduler_init(void);
+
 // Gives a zeroed thread its stack, for good. Only before the other harts start.
 void thread_init(struct thread *thread, const char *name);
 
@@ -66,6 +68,9 @@ enum thread_state thread_inspect(struct thread *thread, const char **channel_nam
 
 // Turns this hart's boot stack into its idle thread, which runs the others.
 _Noreturn void scheduler_run(void);
+
+// How long the harts have had no thread to run, summed.
+int64 scheduler_idle_time(void);
 
 // For the timer interrupt: whether this hart's time slice is over. Asks for the next interrupt.
 bool scheduler_slice_over(int64 now);

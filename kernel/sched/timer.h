@@ -9,6 +9,8 @@ struct timer {           // all zeros to begin with; guarded by the timers' lock
   struct waker *waker;   // null unless pending
 };
 
+void timers_init(void);
+
 // Returns true, leaving timer idle, if the deadline has come. Otherwise waker will be woken when
 // it does. The deadline must stay the same while the timer is pending.
 MUST_USE bool timer_poll(struct timer *timer, int64 deadline, struct waker *waker);

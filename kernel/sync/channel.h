@@ -39,5 +39,5 @@ bool channel_is_turn(const struct channel *channel, const struct waiter *waiter)
 void wakeup(struct channel *channel); // wakes every waiter
 void wakeup_first(struct channel *channel);
 
-// The name of the channel that waiter is on, or "". For display: it needs no lock.
+// The name of the channel that waiter is on, or "". Needs no lock if only its owner unregisters it.
 const char *waiter_channel_name(const struct waiter *waiter);

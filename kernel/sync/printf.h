@@ -5,4 +5,5 @@
 
 extern struct spinlock output_lock; // guards the UART's transmitter
 
+void printf_init(void);
 void printf(const char *format, ...) PRINTF_LIKE(1, 2);

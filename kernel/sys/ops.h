@@ -8,7 +8,7 @@ struct spawner { // the state of building one tree
   struct process *process;
   size_t prefix;         // bytes to leave in front of the next node: the root's task
   struct kfuture **link; // where the next node goes
-  uint32 nodes, level;
+  uint64 nodes, level;
 };
 
 // Checks its arguments, calls spawner_add once and fills in the node. Returns 0 or a negated error
@@ -23,9 +23,8 @@ MUST_USE void *spawner_add(struct spawner *spawner, const struct future_type *ty
 MUST_USE int tree_build(struct process *process, const struct future *description, size_t prefix,
                         struct kfuture **root);
 
-// Collects and frees a released tree. If it is delivered, first stores each child's result in its
-// description; a fault there kills the process.
-void tree_collect(struct process *process, struct kfuture *root, size_t prefix, bool delivered);
+// Undoes tree_build, for a tree that has not been polled.
+void tree_discard(struct process *process, struct kfuture *root, size_t prefix);
 
 // path_calls.c
 future_op op_open, op_sync;

@@ -1,0 +1,41 @@
+// Starting harts, and interrupting one from another.
+#include "arch/hart.h"
+
+#include "arch/paging.h"
+#include "arch/panic.h"
+#include "arch/sbi.h"
+#include "arch/trap.h"
+
+_Static_assert(sizeof(struct hart) == 64 && offsetof(struct hart, id) == 0 &&
+                   offsetof(struct hart, boot_stack) == 8,
+               "boot.S relies on these");
+
+struct hart harts[MAX_HARTS];
+int hart_count;
+
+void boot_entry(void);
+
+void hart_init(struct hart *hart)
+{
+  asm volatile("mv tp, %0" ::"r"(hart) : "memory");
+  hart->interrupt_at = FOREVER;
+  csr_write(sscratch, 0);
+  csr_write(stvec, trap_entry);
+  csr_write(scounteren, SCOUNTEREN_TIME);
+  csr_clear(sstatus, SSTATUS_FS);
+  csr_write(sie, 1 << INTERRUPT_SOFTWARE | 1 << INTERRUPT_EXTERNAL);
+}
+
+void hart_start(struct hart *hart)
+{
+  device_fence(); // it must see all that boot has set up
+  int64 error = sbi_call(SBI_HART_START, hart->id, physical_address(boot_entry), 0);
+  if (error)
+    panic("the firmware cannot start hart %lu: SBI error %ld", hart->id, error);
+}
+
+void hart_interrupt(const struct hart *hart)
+{
+  device_fence(); // it must see why
+  sbi_call(SBI_SEND_IPI, 1, hart->id, 0);
+}

@@ -1,0 +1,14 @@
+// Moving a hart from one kernel stack to another.
+#pragma once
+
+#include "lib/base.h"
+
+struct switch_frame { // what a C function may assume that a call preserves
+  uint64 ra, sp, s[12];
+};
+
+// Saves the caller in from, and returns into to.
+void switch_frames(struct switch_frame *from, const struct switch_frame *to);
+
+// Where a new frame returns: it calls s[1](s[2], s[3]).
+void switch_begin(void);

@@ -1,0 +1,102 @@
+// Into and out of the kernel. The kernel is in every address space, so no page table changes here.
+//
+// In user mode sscratch points at the thread's trap frame; in the kernel it is 0.
+#include "arch/csr.h"
+#include "arch/layout.h"
+#include "arch/trap.h"
+
+#define TEMPORARIES 1, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31
+#define PRESERVED 3, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27 // no C function changes these
+
+.macro save registers:vararg
+        .irp n, \registers
+        sd x\n, 8 * \n(sp)
+        .endr
+.endm
+
+.macro restore registers:vararg
+        .irp n, \registers
+        ld x\n, 8 * \n(sp)
+        .endr
+.endm
+
+        .cfi_sections .debug_frame
+        .text
+        .balign 4
+        .globl trap_entry
+        .type trap_entry, @function
+trap_entry:
+        .cfi_startproc
+        .cfi_undefined ra
+        csrrw sp, sscratch, sp
+        beqz sp, kernel_trap_entry
+        save TEMPORARIES, PRESERVED, 4 // all of them, for fork and for gdb
+        csrrw t0, sscratch, zero
+        sd t0, 8 * 2(sp)
+        csrr t0, sepc
+        sd t0, FRAME_PC(sp)
+        ld tp, FRAME_HART(sp)
+        mv a0, sp
+        call trap_from_user
+return_to_user:
+        sd tp, FRAME_HART(sp)
+        csrw sscratch, sp
+        li t0, SSTATUS_SPP
+        csrc sstatus, t0
+        ld t0, FRAME_PC(sp)
+        csrw sepc, t0
+        restore TEMPORARIES, 4
+        restore 2
+        sret // user mode takes supervisor interrupts whatever sstatus.SIE says
+        .cfi_endproc
+
+        .globl trap_enter_user
+        .type trap_enter_user, @function
+trap_enter_user:
+        mv sp, a0
+        restore PRESERVED
+        j return_to_user
+
+// Above the frame lies a frame record like a C function's, so that backtraces pass through.
+#define KERNEL_FRAME (FRAME_SIZE + 16)
+
+        .type kernel_trap_entry, @function
+kernel_trap_entry:
+        .cfi_startproc
+        .cfi_signal_frame
+        .cfi_return_column gp // the kernel has no other use for it
+        csrr sp, sscratch
+        addi sp, sp, -KERNEL_FRAME
+        slli sp, sp, 63 - STACK_SHIFT
+        bgez sp, stack_overflow // the frame would be in a guard
+        csrrw sp, sscratch, zero
+        addi sp, sp, -KERNEL_FRAME
+        .cfi_def_cfa_offset KERNEL_FRAME
+        save TEMPORARIES, 8
+        csrr t0, sepc
+        sd t0, FRAME_PC(sp)
+        .cfi_offset gp, FRAME_PC - KERNEL_FRAME
+        .cfi_offset ra, 8 * 1 - KERNEL_FRAME
+        .cfi_offset s0, 8 * 8 - KERNEL_FRAME
+        sd s0, FRAME_SIZE(sp)
+        sd t0, FRAME_SIZE + 8(sp)
+        addi s0, sp, KERNEL_FRAME
+        mv a0, sp
+        call trap_from_kernel
+
+        // The thread may have been preempted, and be on another hart now: tp stays as it is.
+        li t0, SSTATUS_SPP | SSTATUS_SPIE
+        csrs sstatus, t0
+        ld t0, FRAME_PC(sp)
+        csrw sepc, t0
+        restore TEMPORARIES, 8
+        addi sp, sp, KERNEL_FRAME
+        sret
+        .cfi_endproc
+
+stack_overflow:
+        csrw sscratch, zero
+        lla sp, overflow_stack_top
+        csrr a0, sepc
+        mv a1, s0
+        tail trap_stack_overflow

@@ -1,0 +1,30 @@
+// What a trap saves, and the functions on either side of trap.S.
+#pragma once
+
+#define FRAME_PC 0 // register xN is at 8 * N
+#define FRAME_HART 256
+#define FRAME_SIZE 272
+
+#ifndef __ASSEMBLER__
+#include "lib/base.h"
+
+// A trap from the kernel saves only what a C function may clobber, and s0.
+struct trap_frame {
+  uint64 pc, ra, sp, gp, tp, t0, t1, t2, s0, s1;
+  int64 a[8];
+  uint64 s2_to_s11[10], t3_to_t6[4];
+  struct hart *hart; // the kernel's tp, while the process is in user mode
+  uint64 unused;     // keeps the stack aligned
+};
+_Static_assert(sizeof(struct trap_frame) == FRAME_SIZE, "trap.S relies on this");
+
+void trap_entry(void);
+
+// Loads every register from a frame at the top of this thread's stack. Interrupts must be off.
+_Noreturn void trap_enter_user(struct trap_frame *frame);
+
+// trap_entry calls these with interrupts off, and they return that way.
+void trap_from_user(struct trap_frame *frame);
+void trap_from_kernel(struct trap_frame *frame);
+_Noreturn void trap_stack_overflow(uint64 pc, uint64 frame_pointer);
+#endif

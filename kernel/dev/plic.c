@@ -1,0 +1,52 @@
+// The registers are those of the RISC-V PLIC specification, 32 bits each.
+#include "dev/plic.h"
+
+#include "arch/hart.h"
+#include "arch/machine.h"
+#include "arch/panic.h"
+
+#define MAX_IRQS 64
+
+#define PRIORITY(irq) (4L * (irq))
+#define ENABLE(context, irq) (0x2000 + 0x80L * (context) + (irq) / 32 * 4L)
+#define THRESHOLD(context) (0x200000 + 0x1000L * (context))
+#define CLAIM(context) (THRESHOLD(context) + 4)
+
+static void (*handlers[MAX_IRQS])(void); // fixed at boot
+
+static volatile uint32 *plic_register(int64 offset)
+{
+  return (volatile uint32 *)((volatile char *)machine.plic.registers + offset);
+}
+
+void plic_attach(uint32 irq, void (*handler)(void))
+{
+  if (irq == 0 || irq >= MAX_IRQS)
+    panic("interrupt %u is not between 1 and %d", irq, MAX_IRQS - 1);
+  handlers[irq] = handler;
+  *plic_register(PRIORITY(irq)) = 1;
+}
+
+// Not until the hart is running: the firmware resets a hart's context when it starts it.
+void plic_listen(void)
+{
+  uint32 context = machine.plic_context[this_hart()->index];
+
+  for (uint32 irq = 1; irq < MAX_IRQS; irq++)
+    if (handlers[irq])
+      *plic_register(ENABLE(context, irq)) |= 1U << irq % 32;
+  *plic_register(THRESHOLD(context)) = 0;
+}
+
+void plic_dispatch(void)
+{
+  volatile uint32 *claim = plic_register(CLAIM(machine.plic_context[this_hart()->index]));
+  uint32 irq = *claim;
+
+  if (irq == 0)
+    return; // another hart was quicker
+  device_fence();
+  handlers[irq]();
+  device_fence();
+  *claim = irq;
+}

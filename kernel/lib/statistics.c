@@ -1,0 +1,3 @@
+#include "lib/statistics.h"
+
+struct counters statistics;

@@ -1,0 +1,81 @@
+// Boot: each layer is set up in order, on one hart, and then every hart runs the scheduler.
+#include "main.h"
+
+#include "arch/machine.h"
+#include "dev/console.h"
+#include "dev/plic.h"
+#include "fs/fs.h"
+#include "lib/string.h"
+#include "mm/page.h"
+#include "mm/page_table.h"
+#include "mm/slab.h"
+#include "proc/describe.h"
+#include "proc/exec.h"
+#include "proc/kill.h"
+#include "sched/timer.h"
+#include "sync/printf.h"
+
+extern char kernel_end[];
+
+__attribute__((weak)) bool kernel_variant(void)
+{
+  return true;
+}
+
+// Pid 1 starts here, since mounting sleeps. The boot command, if any, is /init's argument.
+static void first_process_main(void *process)
+{
+  char text[sizeof "init" + sizeof machine.command] = "init";
+  struct arguments arguments = {text, sizeof "init", 1};
+
+  if (machine.command[0]) {
+    memcpy(text + arguments.size, machine.command, sizeof machine.command);
+    arguments.size += strlen(machine.command) + 1;
+    arguments.count++;
+  }
+  fs_mount();
+  current_process()->directory = fs_root();
+
+  int result = process_exec(process, "/init", &arguments);
+  if (result < 0) {
+    printf("cannot run /init: %s (error %d)\n",
+           result == -ENOENT ? "it is not on the disk" : "it does not load", -result);
+    machine_power_off(1);
+  }
+  process_enter_user(process);
+}
+
+void boot_hart_main(uint64 hart_id, const void *device_tree)
+{
+  hart_init(&harts[0]);
+  machine_discover(hart_id, device_tree);
+  printf_init();
+  pages_init(kernel_end);
+  slabs_init();
+  scheduler_init();
+  timers_init();
+  console_init();
+  console_bind(CONTROL('C'), foreground_interrupt);
+  console_bind(CONTROL('P'), processes_print);
+  printf("\nrouse: %d hart%s, %lu MiB\n", hart_count, hart_count == 1 ? "" : "s",
+         (machine.memory.end - machine.memory.start) >> 20);
+  fs_init();
+  processes_init();
+  debug_init();
+  if (kernel_variant())
+    process_start_first(first_process_main);
+
+  for (int i = 1; i < hart_count; i++)
+    harts[i].boot_stack = kernel_stack_create();
+  for (int i = 1; i < hart_count; i++)
+    hart_start(&harts[i]);
+  plic_listen();
+  scheduler_run();
+}
+
+void other_hart_main(struct hart *hart)
+{
+  hart_init(hart);
+  plic_listen();
+  scheduler_run();
+}

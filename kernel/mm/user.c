@@ -1,0 +1,102 @@
+// A call tends to touch the same page again and again, so the last page read and the last page
+// written are remembered, and most copies walk no table.
+#include "mm/user.h"
+
+#include "lib/string.h"
+
+#define WORD sizeof(uint64)
+
+static __attribute__((noinline)) bool user_walk(struct space *space, uint64 address,
+                                                enum access access)
+{
+  pte_t entry = space_lookup(space, address);
+
+  if (!pte_allows(entry, access)) {
+    if (space_fault(space, address, access) < 0)
+      return false;
+    entry = space_lookup(space, address);
+  }
+  space->last[access] = (struct translation){address / PAGE_SIZE, pte_page(entry)};
+  return true;
+}
+
+inline bool user_can(struct space *space, uint64 address, enum access access)
+{
+  return space->last[access].page_number == address / PAGE_SIZE ||
+         user_walk(space, address, access);
+}
+
+// Where the kernel finds an address that user_can has just allowed.
+static char *user_byte(const struct space *space, uint64 address, enum access access)
+{
+  return space->last[access].page + address % PAGE_SIZE;
+}
+
+static size_t left_in_page(uint64 address)
+{
+  return PAGE_SIZE - address % PAGE_SIZE;
+}
+
+size_t user_write(struct space *space, uint64 to, const void *from, size_t count)
+{
+  size_t done = 0;
+
+  while (done < count && user_can(space, to + done, ACCESS_WRITE)) {
+    size_t part = min(count - done, left_in_page(to + done));
+    memcpy(user_byte(space, to + done, ACCESS_WRITE), (const char *)from + done, part);
+    done += part;
+  }
+  return done;
+}
+
+size_t user_read(struct space *space, void *to, uint64 from, size_t count)
+{
+  size_t done = 0;
+
+  while (done < count && user_can(space, from + done, ACCESS_READ)) {
+    size_t part = min(count - done, left_in_page(from + done));
+    memcpy((char *)to + done, user_byte(space, from + done, ACCESS_READ), part);
+    done += part;
+  }
+  return done;
+}
+
+static inline bool are_words_in_a_page(uint64 address, size_t size)
+{
+  return address % WORD == 0 && address % PAGE_SIZE + size <= PAGE_SIZE;
+}
+
+static inline void words_copy(void *to, const void *from, size_t size)
+{
+#pragma GCC unroll 8
+  for (size_t i = 0; i < size / WORD; i++)
+    ((uint64 *)to)[i] = ((const uint64 *)from)[i];
+}
+
+inline int user_write_words(struct space *space, uint64 to, const void *from, size_t size)
+{
+  if (!are_words_in_a_page(to, size) || !user_can(space, to, ACCESS_WRITE))
+    return user_write(space, to, from, size) == size ? 0 : -EFAULT;
+  words_copy(user_byte(space, to, ACCESS_WRITE), from, size);
+  return 0;
+}
+
+inline int user_read_words(struct space *space, void *to, uint64 from, size_t size)
+{
+  if (!are_words_in_a_page(from, size) || !user_can(space, from, ACCESS_READ))
+    return user_read(space, to, from, size) == size ? 0 : -EFAULT;
+  words_copy(to, user_byte(space, from, ACCESS_READ), size);
+  return 0;
+}
+
+int64 user_read_string(struct space *space, char *to, uint64 from, size_t size)
+{
+  for (size_t length = 0; length < size; length++) {
+    if (!user_can(space, from + length, ACCESS_READ))
+      return -EFAULT;
+    to[length] = *user_byte(space, from + length, ACCESS_READ);
+    if (!to[length])
+      return (int64)length;
+  }
+  return -ENAMETOOLONG;
+}

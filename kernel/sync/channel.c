@@ -1,0 +1,89 @@
+// See channel.h. Nothing here knows whether a waker is a thread's or a task's.
+#include "sync/channel.h"
+
+#include "arch/panic.h"
+#include "lib/statistics.h"
+
+static void require_lock(const struct channel *channel, const char *action)
+{
+  if (CHECKED && !holding(channel->lock))
+    panic("%s channel \"%s\" without holding its lock \"%s\"", action, channel->name,
+          channel->lock->name);
+}
+
+static void count_waiter(const struct waker *waker, int change)
+{
+  if (waker->kind == WAKER_TASK)
+    relaxed_add(&statistics.waiters, change);
+}
+
+void channel_init(struct channel *channel, const char *name, struct spinlock *lock)
+{
+  list_init(&channel->waiters);
+  channel->lock = lock;
+  channel->name = name;
+}
+
+void channel_register(struct channel *channel, struct waiter *waiter, struct waker *waker)
+{
+  require_lock(channel, "registering on");
+  assert(!waiter->channel || waiter->channel == channel);
+  if (!waiter->channel) {
+    waiter->channel = channel;
+    list_append(&channel->waiters, &waiter->link);
+    count_waiter(waker, 1);
+  }
+  waiter->waker = waker;
+  debug_registered(waker, channel->name);
+}
+
+void channel_unregister(struct waiter *waiter)
+{
+  if (!waiter->channel)
+    return;
+  require_lock(waiter->channel, "leaving");
+  list_remove(&waiter->link);
+  waiter->channel = NULL;
+  count_waiter(waiter->waker, -1);
+}
+
+struct waiter *channel_first(const struct channel *channel)
+{
+  require_lock(channel, "looking at");
+  if (list_empty(&channel->waiters))
+    return NULL;
+  return container_of(channel->waiters.next, struct waiter, link);
+}
+
+bool channel_is_turn(const struct channel *channel, const struct waiter *waiter)
+{
+  struct waiter *first = channel_first(channel);
+
+  return !first || first == waiter;
+}
+
+static void waiter_wake(struct waiter *waiter)
+{
+  debug_waking(waiter->waker, waiter->channel->name);
+  wake(waiter->waker);
+}
+
+void wakeup(struct channel *channel)
+{
+  require_lock(channel, "wakeup on");
+  list_for_each(link, &channel->waiters)
+    waiter_wake(container_of(link, struct waiter, link));
+}
+
+void wakeup_first(struct channel *channel)
+{
+  struct waiter *first = channel_first(channel);
+
+  if (first)
+    waiter_wake(first);
+}
+
+const char *waiter_channel_name(const struct waiter *waiter)
+{
+  return waiter->channel ? waiter->channel->name : "";
+}

@@ -1,0 +1,59 @@
+// The table of system calls.
+#include "sys/calls.h"
+
+#include "syscall.h"
+
+static system_call *const calls[] = {
+    [SYS_fork] = sys_fork,
+    [SYS_exit] = sys_exit,
+    [SYS_wait] = sys_wait,
+    [SYS_pipe] = sys_pipe,
+    [SYS_read] = sys_read,
+    [SYS_kill] = sys_kill,
+    [SYS_exec] = sys_exec,
+    [SYS_fstat] = sys_fstat,
+    [SYS_chdir] = sys_chdir,
+    [SYS_dup] = sys_dup,
+    [SYS_getpid] = sys_getpid,
+    [SYS_sbrk] = sys_sbrk,
+    [SYS_pause] = sys_pause,
+    [SYS_uptime] = sys_uptime,
+    [SYS_open] = sys_open,
+    [SYS_write] = sys_write,
+    [SYS_mknod] = sys_mknod,
+    [SYS_unlink] = sys_unlink,
+    [SYS_link] = sys_link,
+    [SYS_mkdir] = sys_mkdir,
+    [SYS_close] = sys_close,
+    [SYS_sync] = sys_sync,
+
+    [SYS_spawn] = sys_spawn,
+    [SYS_await_until] = sys_await_until,
+    [SYS_cancel] = sys_cancel,
+    [SYS_block_on] = sys_block_on,
+    [SYS_spawn_many] = sys_spawn_many,
+    [SYS_await_any] = sys_await_any,
+    [SYS_now] = sys_now,
+    [SYS_notify_open] = sys_notify_open,
+    [SYS_poweroff] = sys_poweroff,
+
+    [SYS_counters] = sys_counters,
+    [SYS_process_list] = sys_process_list,
+    [SYS_task_list] = sys_task_list,
+    [SYS_foreground] = sys_foreground,
+    [SYS_kill_tree] = sys_kill_tree,
+    [SYS_fail_allocation] = sys_fail_allocation,
+    [SYS_lock_stats] = sys_lock_stats,
+};
+
+void call_dispatch(struct process *process, struct trap_frame *frame)
+{
+  uint64 number = frame->a[7];
+  int64 result = -1;
+
+  if (number < ARRAY_LENGTH(calls) && calls[number])
+    result = calls[number](process, frame->a);
+  if (result < 0 && (uint64)frame->a[7] < SYS_spawn)
+    result = -1;
+  frame->a[0] = result;
+}

@@ -1,0 +1,139 @@
+// The calls about processes, their memory and the time.
+#include "arch/clock.h"
+#include "async/simple.h"
+#include "mm/page.h"
+#include "mm/user.h"
+#include "proc/exec.h"
+#include "proc/kill.h"
+#include "proc/wait.h"
+#include "sys/calls.h"
+#include "sys/ops.h"
+
+#define XV6_TICK (100 * MILLISECOND)
+#define SBRK_LAZY 2
+
+int64 sys_fork(struct process *process, const int64 arg[])
+{
+  return process_fork(process);
+}
+
+int64 sys_exit(struct process *process, const int64 arg[])
+{
+  process_exit(process, (int)arg[0]);
+}
+
+int64 sys_wait(struct process *process, const int64 arg[])
+{
+  struct wait wait = {.parent = process, .pid = ANY_CHILD, .status_address = arg[0]};
+
+  future_init(&wait.future, &wait_type);
+  return block_on(&process->executor, &wait.future);
+}
+
+int op_wait(struct spawner *spawner, const int64 arg[])
+{
+  if (arg[0] != ANY_CHILD && arg[0] < 1)
+    return -EINVAL;
+
+  struct wait *wait = spawner_add(spawner, &wait_type);
+  if (!wait)
+    return -ENOMEM;
+  wait->parent = spawner->process;
+  wait->pid = arg[0];
+  wait->status_address = arg[1];
+  return 0;
+}
+
+int64 sys_kill(struct process *process, const int64 arg[])
+{
+  return process_kill((int)arg[0]);
+}
+
+int64 sys_kill_tree(struct process *process, const int64 arg[])
+{
+  return process_kill_tree(arg[0]);
+}
+
+int64 sys_foreground(struct process *process, const int64 arg[])
+{
+  foreground_start(process);
+  return 0;
+}
+
+// Copies the strings of a null-ended array into arguments, whose text is a page.
+static int arguments_read(struct space *space, uint64 array, struct arguments *arguments)
+{
+  for (uint64 string;; array += sizeof string) {
+    if (user_read_words(space, &string, array, sizeof string) < 0)
+      return -EFAULT;
+    if (!string)
+      return 0;
+    if (arguments->count++ == MAX_ARGUMENTS)
+      return -E2BIG;
+
+    int64 length = user_read_string(space, arguments->text + arguments->size, string,
+                                    PAGE_SIZE - arguments->size);
+    if (length < 0)
+      return (int)length;
+    arguments->size += length + 1;
+  }
+}
+
+int64 sys_exec(struct process *process, const int64 arg[])
+{
+  char path[MAX_PATH];
+  int64 result = user_read_string(&process->space, path, arg[0], sizeof path);
+
+  if (result < 0)
+    return result;
+
+  struct arguments arguments = {.text = page_alloc()};
+  if (!arguments.text)
+    return -ENOMEM;
+  result = arguments_read(&process->space, arg[1], &arguments);
+  if (result == 0)
+    result = process_exec(process, path, &arguments);
+  page_free(arguments.text);
+  if (result >= 0)
+    process_enter_user(process); // a call's own return would keep the old program's registers
+  return result;
+}
+
+int64 sys_getpid(struct process *process, const int64 arg[])
+{
+  return process->pid;
+}
+
+int64 sys_sbrk(struct process *process, const int64 arg[])
+{
+  struct space *space = &process->space;
+  int64 old_end = (int64)space->size, end = old_end + (int)arg[0];
+
+  if (end > old_end) {
+    int error =
+        space_grow(space, (int)arg[1] == SBRK_LAZY ? end : old_end, end, PTE_READ | PTE_WRITE);
+    return error ? error : old_end;
+  }
+  if (end >= 0)
+    space_shrink(space, end);
+  return old_end;
+}
+
+int64 sys_pause(struct process *process, const int64 arg[])
+{
+  int ticks = (int)arg[0];
+  struct delay delay = {.time = ticks > 0 ? ticks * XV6_TICK : 0};
+
+  future_init(&delay.future, &delay_type);
+  return block_on(&process->executor, &delay.future);
+}
+
+int64 sys_uptime(struct process *process, const int64 arg[])
+{
+  return clock_now() / XV6_TICK;
+}
+
+int64 sys_now(struct process *process, const int64 arg[])
+{
+  return clock_now();
+}

@@ -1,0 +1,125 @@
+// What each kind of trap leads to: a system call, a page fault, an interrupt, or an end.
+#include "arch/trap.h"
+
+#include "arch/backtrace.h"
+#include "arch/clock.h"
+#include "dev/plic.h"
+#include "lib/statistics.h"
+#include "sched/timer.h"
+#include "sync/printf.h"
+#include "sys/calls.h"
+
+static const char *cause_name(uint64 cause)
+{
+  static const char *const names[] = {
+      [0] = "misaligned fetch",
+      [1] = "fetch access fault",
+      [CAUSE_ILLEGAL_INSTRUCTION] = "illegal instruction",
+      [3] = "breakpoint",
+      [4] = "misaligned load",
+      [5] = "load access fault",
+      [6] = "misaligned store",
+      [7] = "store access fault",
+      [CAUSE_FETCH_FAULT] = "fetch page fault",
+      [CAUSE_LOAD_FAULT] = "load page fault",
+      [CAUSE_STORE_FAULT] = "store page fault",
+  };
+
+  return cause < ARRAY_LENGTH(names) && names[cause] ? names[cause] : "unknown exception";
+}
+
+// scause's top bit marks an interrupt.
+static bool is_interrupt(uint64 cause)
+{
+  return (int64)cause < 0;
+}
+
+static __attribute__((noinline)) void interrupt_handle(int cause)
+{
+  bool preempt = false;
+
+  debug_interrupt_begin(cause);
+  if (cause == INTERRUPT_TIMER) {
+    int64 now = clock_now();
+    relaxed_add(&statistics.timer_interrupts, 1);
+    clock_acknowledge();
+    timers_expire(now);
+    preempt = scheduler_slice_over(now);
+  } else if (cause == INTERRUPT_EXTERNAL) {
+    plic_dispatch();
+  } else {
+    // Another hart has queued a task or a thread for this one. Having trapped is enough.
+    csr_clear(sip, 1 << INTERRUPT_SOFTWARE);
+    panic_check();
+  }
+  debug_interrupt_end(cause);
+  if (preempt)
+    thread_yield();
+}
+
+static const char *fault_reason(const struct space *space, uint64 address, int error)
+{
+  pte_t entry = space_lookup(space, address);
+
+  if (error == -ENOMEM)
+    return ": out of memory";
+  if (entry == PTE_GUARD)
+    return ": stack overflow";
+  return entry ? ": the page does not allow it" : ": nothing is mapped there";
+}
+
+// Mends the fault if the program has a right to go on, and otherwise ends the process.
+static RARELY void exception_handle(struct process *process, uint64 cause)
+{
+  uint64 value = csr_read(stval); // before an interrupt can overwrite it
+  const char *reason = "";
+
+  interrupts_on();
+  if (cause == CAUSE_ILLEGAL_INSTRUCTION && !process->thread.fpu.used) {
+    fpu_enable(&process->thread.fpu); // if that was not why, it traps again
+    return;
+  }
+  if (cause == CAUSE_LOAD_FAULT || cause == CAUSE_STORE_FAULT || cause == CAUSE_FETCH_FAULT) {
+    enum access access = cause == CAUSE_STORE_FAULT ? ACCESS_WRITE : ACCESS_READ;
+    int error =
+        space_fault(&process->space, value, cause == CAUSE_FETCH_FAULT ? ACCESS_EXECUTE : access);
+    if (!error)
+      return;
+    reason = fault_reason(&process->space, value, error);
+  }
+  printf("%s (pid %d) killed: %s %p at pc %p%s\n", process->name, process->pid, cause_name(cause),
+         (void *)value, (void *)process_frame(process)->pc, reason);
+  process_exit(process, -1);
+}
+
+void trap_from_user(struct trap_frame *frame)
+{
+  struct process *process = current_process();
+  uint64 cause = csr_read(scause);
+
+  if (cause == CAUSE_ECALL) {
+    interrupts_on();
+    frame->pc += 4;
+    call_dispatch(process, frame);
+  } else if (is_interrupt(cause)) {
+    interrupt_handle((int)cause);
+  } else {
+    exception_handle(process, cause);
+  }
+  process_leave_kernel(process);
+}
+
+void trap_from_kernel(struct trap_frame *frame)
+{
+  uint64 cause = csr_read(scause);
+
+  if (!is_interrupt(cause))
+    panic("%s %p in the kernel, in %s", cause_name(cause), (void *)csr_read(stval),
+          symbol_name(frame->pc));
+  interrupt_handle((int)cause);
+}
+
+void trap_stack_overflow(uint64 pc, uint64 frame_pointer)
+{
+  panic("kernel stack overflow in %s, on thread \"%s\"", symbol_name(pc), current_thread()->name);
+}
