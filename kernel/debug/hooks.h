@@ -20,10 +20,14 @@ struct thread_debug {
 #endif
 };
 
+#if CHECKED
+#define HOOK(declaration) void declaration;
+#else
 #define HOOK(declaration)                                                                          \
   static inline void declaration                                                                   \
   {                                                                                                \
   }
+#endif
 
 HOOK(debug_init(void))
 
