@@ -1,8 +1,11 @@
 // Each hook passes its event to the checkers that want it.
 #include "debug/hooks.h"
 
+#include "debug/replay.h"
+
 void debug_init(void)
 {
+  replay_init();
 }
 
 void debug_spinlock_init(struct spinlock *lock)
@@ -11,14 +14,17 @@ void debug_spinlock_init(struct spinlock *lock)
 
 void debug_acquiring(struct spinlock *lock)
 {
+  replay_point();
 }
 
 void debug_spinning(struct spinlock *lock)
 {
+  replay_spinning();
 }
 
 void debug_acquired(struct spinlock *lock)
 {
+  replay_acquired(lock);
 }
 
 void debug_releasing(struct spinlock *lock)
@@ -27,6 +33,7 @@ void debug_releasing(struct spinlock *lock)
 
 void debug_pop_off(void)
 {
+  replay_point();
 }
 
 void debug_sleeplock_init(struct sleeplock *lock)
@@ -107,4 +114,5 @@ void debug_freeing(void *memory, size_t size)
 
 void debug_powering_off(void)
 {
+  replay_summary();
 }

@@ -70,10 +70,14 @@ HOOK(debug_freeing(void *memory, size_t size))
 HOOK(debug_powering_off(void))
 
 // How long the next time slice should last.
+#if CHECKED
+int64 debug_slice(int64 usual);
+#else
 static inline int64 debug_slice(int64 usual)
 {
   return usual;
 }
+#endif
 
 // The lock_stats call.
 static inline int64 debug_lock_stats(struct space *space, const int64 arg[])

@@ -1,0 +1,89 @@
+// With -icount, QEMU runs one hart at a time, and moves to the next when a timer deadline passes
+// or the hart executes wfi. Both follow from the instructions alone. So drawing time slices and
+// wfis from a seeded sequence gives each seed an interleaving of its own, which repeats.
+#include "debug/replay.h"
+
+#include "arch/clock.h"
+#include "arch/machine.h"
+#include "arch/panic.h"
+#include "sync/spinlock.h"
+
+#define SHORTEST_SLICE (4 * MICROSECOND) // long enough to return from the interrupt
+
+static struct { // fixed at boot
+  bool on;
+  int64 seed;
+  uint64 turn_odds;   // one point in this many ends the hart's turn
+  uint64 slice_sizes; // how many doublings of the shortest slice are in use
+} plan;
+
+static uint64 sequence, digest, acquisitions; // atomic
+
+// Spreads each bit over all the others, so that neighbouring seeds have nothing in common.
+static uint64 scramble(uint64 value)
+{
+  for (int round = 0; round < 3; round++)
+    value = (value ^ value >> 31) * 0x9e3779b97f4a7c15 + 1;
+  return value ^ value >> 31;
+}
+
+static uint64 random_below(uint64 limit)
+{
+  return scramble(relaxed_add(&sequence, 1)) % limit;
+}
+
+// Some bugs need many switches and others one long undisturbed run, so the seed picks the rates.
+void replay_init(void)
+{
+  plan.seed = machine_option("seed", -1);
+  if (plan.seed < 0)
+    return;
+  sequence = scramble(plan.seed);
+  plan.turn_odds = 8 << random_below(6);
+  plan.slice_sizes = 3 + random_below(6);
+  plan.on = true;
+}
+
+int64 debug_slice(int64 usual)
+{
+  if (!plan.on)
+    return usual;
+  uint64 least = SHORTEST_SLICE << random_below(plan.slice_sizes);
+  return (int64)(least + random_below(least));
+}
+
+// With an interrupt pending, wfi ends the turn without putting the hart to sleep. The interrupt
+// is taken later, and like any between harts it asks for nothing.
+static void turn_end(void)
+{
+  csr_set(sip, 1 << INTERRUPT_SOFTWARE);
+  hart_wait();
+}
+
+void replay_point(void)
+{
+  if (plan.on && hart_count > 1 && random_below(plan.turn_odds) == 0)
+    turn_end();
+}
+
+void replay_spinning(void)
+{
+  if (plan.on)
+    turn_end();
+}
+
+void replay_acquired(const struct spinlock *lock)
+{
+  if (!plan.on)
+    return;
+  relaxed_store(&digest, scramble(relaxed_load(&digest) + (uint64)lock + this_hart()->index));
+  relaxed_add(&acquisitions, 1);
+  replay_point();
+}
+
+void replay_summary(void)
+{
+  if (plan.on)
+    print_unlocked("replay: seed %ld, schedule %lx, %lu acquisitions, %ld ns\n", plan.seed,
+                   relaxed_load(&digest), relaxed_load(&acquisitions), clock_now());
+}
