@@ -64,14 +64,14 @@ static int64 pipe_take(struct pipe *pipe, struct transfer *read, struct space *s
   return transfer_result(read, copied < part ? -EFAULT : 0);
 }
 
-// Moves what fits from the writer, stopping early at a bad address.
-static void pipe_put(struct pipe *pipe, struct transfer *write, struct space *space)
+// Moves what fits from the writer. Returns false if it stopped early, at a bad address.
+static bool pipe_put(struct pipe *pipe, struct transfer *write, struct space *space)
 {
   uint64 count_before = pipe->count;
   size_t part, copied;
 
   if (write->length <= PIPE_WHOLE && pipe->count + write->length > PIPE_SIZE)
-    return;
+    return true;
   do {
     uint64 end = pipe->start + pipe->count;
     part = part_size(write, end, PIPE_SIZE - pipe->count);
@@ -82,6 +82,7 @@ static void pipe_put(struct pipe *pipe, struct transfer *write, struct space *sp
 
   if (pipe->count > count_before)
     wakeup_first(&pipe->readers);
+  return copied == part;
 }
 
 static int64 pipe_poll_read(struct kfuture *future, struct context *context)
@@ -115,8 +116,8 @@ static int64 pipe_try_write(struct pipe *pipe, struct transfer *write, struct sp
     return transfer_result(write, -ECANCELED);
   if (!pipe->read_end_open)
     return transfer_result(write, -EPIPE);
-  if (channel_is_turn(&pipe->writers, &write->waiter))
-    pipe_put(pipe, write, space);
+  if (channel_is_turn(&pipe->writers, &write->waiter) && !pipe_put(pipe, write, space))
+    return transfer_result(write, -EFAULT);
   if (write->done == write->length)
     return write->done;
   if (!user_can(space, write->address + write->done, ACCESS_READ))

@@ -75,6 +75,23 @@ static void buffer_mapped_later(void)
   CHECK(strcmp(bytes, "abc") == 0);
 }
 
+// The page could be had at a second try, but nothing would wake the write to make one.
+static void buffer_without_memory(void)
+{
+  memory_unshare();
+  struct ends ends = pipe_open(), gate = pipe_open();
+  char *bytes = page_end();
+  CHECK(sbrklazy(PAGE) == bytes);
+  struct future steps[] = {future_read(gate.read, bytes - 1, 1),
+                           future_write(ends.write, bytes, 3)};
+  long handle = start(future_seq(steps, 2));
+  next_allocation_fails();
+  put(gate.write, "g");
+  CHECK_EQ(await_until(handle, 0), -EFAULT);
+  CHECK_EQ(fail_allocation(0), 0);
+  CHECK(pipe_is_empty(ends));
+}
+
 // After fork the page is shared, and the copy must land in the parent's alone.
 static void buffer_copied_on_write(void)
 {
@@ -154,6 +171,7 @@ const struct test buffer_tests[] = {
     {"buffer_given_back_in_write", buffer_given_back_in_write, 0},
     {"buffer_fault_passes_turn", buffer_fault_passes_turn, 0},
     {"buffer_mapped_later", buffer_mapped_later, 0},
+    {"buffer_without_memory", buffer_without_memory, 0},
     {"buffer_copied_on_write", buffer_copied_on_write, 0},
     {"buffer_short_on_pipe", buffer_short_on_pipe, 0},
     {"buffer_short_on_file", buffer_short_on_file, 0},

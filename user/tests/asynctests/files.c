@@ -25,13 +25,13 @@ static void file_write_all(void)
 // Memory is checked at spawn, so a write that was accepted needs no more.
 static void file_write_needs_no_memory(void)
 {
+  memory_unshare();
   int gate = notify_new(), fd = file_with("f", "");
   struct future steps[] = {future_notified(gate), future_write(fd, pattern(BIG), BIG)};
   long handle = start(future_seq(steps, 2));
   struct future release[] = {future_delay(20 * MILLISECOND), future_notify_one(gate)};
   start(future_seq(release, 2));
-  if (fail_allocation(1) == -ENOSYS)
-    test_skip("this kernel cannot fail allocations");
+  next_allocation_fails();
   CHECK_EQ(await(handle), BIG);
   CHECK_EQ(fail_allocation(0), 1);
 }

@@ -124,6 +124,7 @@ static void timers_10000_all_fire(void)
 // With no page free, spawn refuses, and the tasks that exist still finish.
 static void limit_memory(void)
 {
+  memory_unshare();
   char byte;
   struct ends ends = pipe_open();
   put(ends.write, "-");

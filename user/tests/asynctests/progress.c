@@ -207,6 +207,7 @@ static void one_wake_for_each_byte(void)
 
 static void waking_never_allocates(void)
 {
+  memory_unshare();
   char byte;
   struct ends ends = pipe_open();
   put(ends.write, "-"); // in case a pipe gets its buffer late
@@ -214,8 +215,7 @@ static void waking_never_allocates(void)
   struct future race[] = {future_read(ends.read, &byte, 1), future_delay(FOREVER)};
   struct future steps[] = {future_select(race, 2), future_delay(MILLISECOND), future_yield()};
   long handle = start(future_seq(steps, 3));
-  if (fail_allocation(1) == -ENOSYS)
-    test_skip("this kernel cannot fail allocations");
+  next_allocation_fails();
   put(ends.write, "x");
   CHECK_EQ(await(handle), 0);
   CHECK_EQ(fail_allocation(0), 1);

@@ -160,6 +160,25 @@ void memory_release(long size)
   CHECK(sbrk(-size) != SBRK_ERROR);
 }
 
+// The kernel copies a byte of each page onto itself, which is refused where a store would be.
+void memory_unshare(void)
+{
+  for (char *page = 0, *end = sbrk(0); page < end; page += PAGE) {
+    struct ends ends = pipe_open();
+    struct future copy[] = {future_write(ends.write, page, 1), future_read(ends.read, page, 1)};
+    long result = await_future(future_seq(copy, 2));
+    CHECK(result == 1 || result == -EFAULT);
+    close(ends.read);
+    close(ends.write);
+  }
+}
+
+void next_allocation_fails(void)
+{
+  if (fail_allocation(1) == -ENOSYS)
+    test_skip("this kernel cannot fail allocations");
+}
+
 static char pattern_at(long offset)
 {
   return offset + offset / 251 + offset / 4093;

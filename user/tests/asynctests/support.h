@@ -55,6 +55,8 @@ void process_await_state(int pid, const char *state);
 // Memory comes from sbrk in whole zeroed pages, and the break is left at its end.
 char *memory(long size);
 void memory_release(long size);
+void memory_unshare(void); // ends copy-on-write, so that this process's own stores need no page
+void next_allocation_fails(void); // or skips the test, if this kernel cannot arrange that
 
 // A stream of bytes in which a loss, a repeat or a swap shows.
 char *pattern(long size);
