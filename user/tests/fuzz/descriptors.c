@@ -45,7 +45,8 @@ long descriptor_of_kind(enum kind kind)
 
 struct descriptor descriptor_at(long fd)
 {
-  if (fd < 0 || fd >= MODEL_FDS || descriptors[fd].kind == RESERVED)
+  if (fd < 0 || fd >= MODEL_FDS || descriptors[fd].kind == CLOSED ||
+      descriptors[fd].kind == RESERVED)
     return (struct descriptor){CLOSED};
   return descriptors[fd];
 }

@@ -151,8 +151,8 @@ static void do_inspect(void)
   else
     result =
         call(SYS_task_list, getpid() + below(9) - 4, one_in(2) ? 0 : wild_number(), buffer, max);
-  REQUIRE(result >= 0 || result == -ESRCH || result == -ENOSYS ||
-              (wild && (result == -EFAULT || result == -EINVAL)),
+  REQUIRE(result >= 0 || result == -ESRCH || result == -ENOSYS || (wild && result == -EFAULT) ||
+              (max < 1 && result == -EINVAL),
           result);
 }
 

@@ -1,8 +1,17 @@
 // What the contract allows each node of a collected tree to have as its result.
 #include "fuzz.h"
 
-static int is_short_write(const struct future *node)
+// A short write fails a SEQ even from inside a TIMEOUT or another SEQ.
+static int has_failed(const struct future *node)
 {
+  const struct future *children = (const struct future *)node->arg[0];
+  if (node->result < 0)
+    return 1;
+  if (node->op == OP_TIMEOUT)
+    return has_failed(children);
+  for (int i = 0; node->op == OP_SEQ && i < node->arg[1]; i++)
+    if (has_failed(&children[i]))
+      return 1;
   return (node->op == OP_WRITE || node->op == OP_PWRITE) && node->result < node->arg[2];
 }
 
@@ -65,7 +74,7 @@ static void check_wait(const struct future *node, const struct note *note)
 static void check_seq(const struct future *node, const struct future *steps)
 {
   long last = 0; // the step that ended it
-  while (last < node->arg[1] - 1 && steps[last].result >= 0 && !is_short_write(&steps[last]))
+  while (last < node->arg[1] - 1 && !has_failed(&steps[last]))
     last++;
   REQUIRE(node->result == steps[last].result || node->result == -ECANCELED, node->result);
   while (++last < node->arg[1])
