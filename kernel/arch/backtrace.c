@@ -5,6 +5,8 @@
 #include "arch/layout.h"
 #include "arch/panic.h"
 
+#define END_FRAMES 12 // of a long backtrace, this many are printed at each end
+
 struct symbol {
   uint64 address;
   const char *name;
@@ -60,6 +62,10 @@ int backtrace_capture(uint64 frame_pointer, uint64 addresses[], int limit)
 void backtrace_print(const uint64 addresses[], int count)
 {
   for (int i = 0; i < count; i++) {
+    if (i == END_FRAMES && count > 2 * END_FRAMES + 1) {
+      print_unlocked("    ... %d more\n", count - 2 * END_FRAMES);
+      i = count - END_FRAMES;
+    }
     // A call that never returns may be its function's last instruction.
     const struct symbol *symbol = symbol_find(addresses[i] - 1);
     print_unlocked("    %p %s+0x%lx\n", (void *)addresses[i], symbol ? symbol->name : "?",

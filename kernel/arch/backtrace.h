@@ -10,5 +10,5 @@ const char *symbol_name(uint64 address);
 // MODE=fast keeps no frame pointers, so there it finds none.
 int backtrace_capture(uint64 frame_pointer, uint64 addresses[], int limit);
 
-// Prints one line for each, with print_unlocked.
+// Prints one line for each, with print_unlocked, but leaves out the middle of a long one.
 void backtrace_print(const uint64 addresses[], int count);

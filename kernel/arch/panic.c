@@ -57,18 +57,38 @@ static void panic_stop_others(void)
       hart_interrupt(&harts[i]);
 }
 
+static void panic_announce(const char *format, va_list arguments)
+{
+  panic_stop_others();
+  print_unlocked("\npanic: ");
+  format_to(print_byte, format, arguments);
+  print_unlocked("\n");
+}
+
+void panic_begin(const char *format, ...)
+{
+  va_list arguments;
+
+  va_start(arguments, format);
+  panic_announce(format, arguments);
+  va_end(arguments);
+}
+
+void panic_end(void)
+{
+  machine_power_off(PANIC_STATUS);
+}
+
 void panic(const char *format, ...)
 {
   uint64 addresses[PANIC_FRAMES] = {(uint64)__builtin_return_address(0)};
   int count = backtrace_capture((uint64)__builtin_frame_address(0), addresses, PANIC_FRAMES);
   va_list arguments;
 
-  panic_stop_others();
-  print_unlocked("\npanic: ");
   va_start(arguments, format);
-  format_to(print_byte, format, arguments);
+  panic_announce(format, arguments);
   va_end(arguments);
-  print_unlocked("\n  on hart %d:\n", this_hart()->index);
+  print_unlocked("  on hart %d:\n", this_hart()->index);
   backtrace_print(addresses, count > 0 ? count : 1);
-  machine_power_off(PANIC_STATUS);
+  panic_end();
 }

@@ -1,6 +1,9 @@
 // Each hook passes its event to the checkers that want it.
 #include "debug/hooks.h"
 
+#include "debug/context.h"
+#include "debug/deadlock.h"
+#include "debug/order.h"
 #include "debug/replay.h"
 
 void debug_init(void)
@@ -10,54 +13,69 @@ void debug_init(void)
 
 void debug_spinlock_init(struct spinlock *lock)
 {
+  lock_enrol(&lock->debug, lock->name, false);
 }
 
 void debug_acquiring(struct spinlock *lock)
 {
+  order_check_spinlock(&lock->debug);
   replay_point();
 }
 
 void debug_spinning(struct spinlock *lock)
 {
+  deadlock_spinning(lock, hooked_frame());
   replay_spinning();
 }
 
 void debug_acquired(struct spinlock *lock)
 {
+  context_acquired(lock);
   replay_acquired(lock);
 }
 
 void debug_releasing(struct spinlock *lock)
 {
+  context_releasing(lock);
 }
 
 void debug_pop_off(void)
 {
+  context_pop_off();
   replay_point();
 }
 
 void debug_sleeplock_init(struct sleeplock *lock)
 {
+  lock_enrol(&lock->debug, lock->name, true);
 }
 
 void debug_sleeplock_acquiring(struct sleeplock *lock)
 {
+  order_check_sleeplock(current_thread()->debug.held, &lock->debug);
+  deadlock_wanting(lock);
 }
 
 void debug_sleeplock_acquired(struct sleeplock *lock)
 {
+  deadlock_got();
+  context_sleeplock_acquired(lock);
 }
 
 void debug_sleeplock_releasing(struct sleeplock *lock)
 {
+  context_sleeplock_releasing(lock);
 }
 
 void debug_may_sleep(const char *what, struct spinlock *held)
 {
+  context_may_sleep(what, held);
+  deadlock_may_sleep();
 }
 
 void debug_registered(struct waker *waker, const char *name)
 {
+  context_registered(waker);
 }
 
 void debug_waking(struct waker *waker, const char *name)
@@ -70,38 +88,47 @@ void debug_thread_ready(struct thread *thread)
 
 void debug_switching(struct thread *from, struct thread *to)
 {
+  context_switching();
 }
 
 void debug_task_woken(struct task *task)
 {
+  context_task_woken(task);
 }
 
 void debug_task_polling(struct task *task)
 {
+  context_task_polling(task);
 }
 
 void debug_task_polled(struct task *task)
 {
+  context_task_polling(NULL);
 }
 
 void debug_future_polling(struct kfuture *future, struct waker *waker)
 {
+  context_future_polling();
 }
 
 void debug_future_polled(struct kfuture *future, struct waker *waker)
 {
+  context_future_polled(future);
 }
 
 void debug_interrupt_begin(int cause)
 {
+  context_interrupt_begin();
 }
 
 void debug_interrupt_end(int cause)
 {
+  context_interrupt_end();
 }
 
 void debug_entering_user(void)
 {
+  context_entering_user();
 }
 
 void debug_allocated(void *memory, size_t size)

@@ -13,10 +13,29 @@ struct thread;
 struct waker;
 
 struct lock_debug {
+#if CHECKED
+  // Fixed when the lock is initialised.
+  uint64 serial; // tells it from the others of its class, and from what had its memory before
+  uint8 class;
+
+  // The holder's.
+  uint8 last_hart;          // that held it, plus 1
+  struct lock_debug *below; // the lock that was the newest held before this one
+  uint64 taken_at;          // the address that acquire returned to
+  int64 since;              // for a spinlock, 0 unless holds are being timed
+#endif
 };
 struct thread_debug {
 #if CHECKED
   int64 allocations_left; // until one is made to fail
+
+  struct lock_debug *held;  // its newest sleep-lock
+  struct sleeplock *wanted; // while in acquiresleep
+  uint64 blocked_frame;     // that call's frame, once it has had to wait; under the checkers' lock
+  struct task *task;        // that it is polling
+  uint64 wakes_arranged;    // a bit for each poll that it is inside
+  int64 stopped_at;         // when it last gave up its hart
+  bool times_holds;         // it has asked lock_stats to
 #endif
 };
 

@@ -121,5 +121,10 @@ void trap_from_kernel(struct trap_frame *frame)
 
 void trap_stack_overflow(uint64 pc, uint64 frame_pointer)
 {
-  panic("kernel stack overflow in %s, on thread \"%s\"", symbol_name(pc), current_thread()->name);
+  static uint64 addresses[STACK_SIZE / 16]; // room for the smallest frames
+
+  panic_begin("kernel stack overflow in %s, on thread \"%s\"", symbol_name(pc),
+              current_thread()->name);
+  backtrace_print(addresses, backtrace_capture(frame_pointer, addresses, ARRAY_LENGTH(addresses)));
+  panic_end();
 }
