@@ -59,6 +59,9 @@ def measure(names: Sequence[str], milliseconds: int, **options: Any) -> dict[str
     command = f"bench -t {milliseconds} {' '.join(names)}"
     if "kernel" in options:  # Linux has no shell: its init passes the words to bench
         command = command.partition(" ")[2]
+    elif options.get("icount"):
+        # Waiting for a real disk with no timer set, QEMU would skip its clock to the end of time.
+        options["drive"] = "ram"
     return results_parse(run_once(command, 900, **{"harts": 1, **options}).console, names)
 
 
