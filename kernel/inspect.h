@@ -60,3 +60,12 @@ struct task_info {
   char state[INFO_NAME];     // root: idle, queued or done; child: unstarted, pending or done
   char waits_for[INFO_NAME]; // the channel that this node is on, "timer", or empty
 };
+
+// A program that switches stacks may keep tp pointing at one of these. The kernel reads it only to
+// explain a fault.
+#define STACK_LABEL_MAGIC 0x6c6562616c6b7473UL
+struct stack_label {
+  uint64 magic;
+  uint64 bottom;
+  char name[24];
+};

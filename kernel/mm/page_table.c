@@ -36,6 +36,14 @@ pte_t *page_table_reach(pte_t *table, uint64 address)
   return &table[pte_index(address, 0)];
 }
 
+static bool table_is_empty(const pte_t *table)
+{
+  for (int i = 0; i < PTE_COUNT; i++)
+    if (table[i])
+      return false;
+  return true;
+}
+
 // In these two, base is the first address that table covers.
 static void table_trim(pte_t *table, int level, uint64 base, uint64 start, uint64 end)
 {
@@ -46,7 +54,7 @@ static void table_trim(pte_t *table, int level, uint64 base, uint64 start, uint6
     pte_t *slot = &table[pte_index(at, level)], entry = *slot;
     if (entry && level > 0)
       table_trim(pte_page(entry), level - 1, at, start, end);
-    if (entry && at >= start) {
+    if (entry && (at >= start || table_is_empty(pte_page(entry)))) {
       *slot = 0;
       if (entry & PTE_VALID)
         page_free(pte_page(entry));

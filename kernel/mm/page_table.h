@@ -9,7 +9,7 @@ pte_t *page_table_find(pte_t *root, uint64 address);
 // The same, but adds missing tables. Null if memory has run out.
 MUST_USE pte_t *page_table_reach(pte_t *root, uint64 address);
 
-// Frees the pages from start to end, which are page boundaries, and the tables that begin there.
+// Frees the pages from start to end, which are page boundaries, and the tables that are left empty.
 // Nothing may be mapped between end and the kernel's half.
 void page_table_trim(pte_t *root, uint64 start, uint64 end);
 

@@ -2,7 +2,6 @@
 #include "sys/calls.h"
 #include "sys/ops.h"
 
-#include "arch/machine.h"
 #include "async/worker.h"
 #include "fcntl.h"
 #include "fs/path.h"
@@ -112,11 +111,7 @@ int op_sync(struct spawner *spawner, const int64 arg[])
 
 int64 sys_poweroff(struct process *process, const int64 arg[])
 {
-  // This transaction never ends, so no change can come after the commit.
-  bool is_durable = log_begin() == 0 && log_commit() == 0;
-
-  debug_powering_off();
-  machine_power_off(arg[0] == 0 && !is_durable ? 1 : arg[0]);
+  system_shut_down(arg[0]);
 }
 
 // OPEN is file_open on a worker's thread. The worker cannot touch the process's descriptors, so one

@@ -61,8 +61,8 @@ static __attribute__((noinline)) void children_deliver(struct process *process,
                                                        const struct kfuture *root)
 {
   if (combinator_store_results(root, &process->space) < 0) {
-    printf("%s (pid %d) killed: cannot store results in a future's array of children\n",
-           process->name, process->pid);
+    printf("pid %d (%s) killed: cannot store results in a future's array of children\n",
+           process->pid, process->name);
     executor_kill(&process->executor);
   }
 }

@@ -4,7 +4,9 @@
 #include "arch/backtrace.h"
 #include "arch/clock.h"
 #include "dev/plic.h"
+#include "inspect.h"
 #include "lib/statistics.h"
+#include "mm/user.h"
 #include "sched/timer.h"
 #include "sync/printf.h"
 #include "sys/calls.h"
@@ -57,15 +59,29 @@ static __attribute__((noinline)) void interrupt_handle(int cause)
     thread_yield();
 }
 
-static const char *fault_reason(const struct space *space, uint64 address, int error)
+static const char *fault_reason(pte_t entry, enum access access, int error)
 {
-  pte_t entry = space_lookup(space, address);
-
   if (error == -ENOMEM)
     return ": out of memory";
   if (entry == PTE_GUARD)
     return ": stack overflow";
-  return entry ? ": the page does not allow it" : ": nothing is mapped there";
+  if (!entry)
+    return ": nothing is mapped there";
+  return access == ACCESS_WRITE ? ": the page is read-only" : ": the page is not executable";
+}
+
+static void coroutine_explain(struct space *space, const struct trap_frame *frame)
+{
+  struct stack_label label;
+
+  if (user_read_words(space, &label, frame->tp, sizeof label) < 0 ||
+      label.magic != STACK_LABEL_MAGIC)
+    return;
+  label.name[sizeof label.name - 1] = 0;
+  if (frame->sp < label.bottom)
+    printf("coroutine %s overflowed its stack\n", label.name);
+  else
+    printf("in coroutine %s\n", label.name);
 }
 
 // Mends the fault if the program has a right to go on, and otherwise ends the process.
@@ -81,14 +97,17 @@ static RARELY void exception_handle(struct process *process, uint64 cause)
   }
   if (cause == CAUSE_LOAD_FAULT || cause == CAUSE_STORE_FAULT || cause == CAUSE_FETCH_FAULT) {
     enum access access = cause == CAUSE_STORE_FAULT ? ACCESS_WRITE : ACCESS_READ;
-    int error =
-        space_fault(&process->space, value, cause == CAUSE_FETCH_FAULT ? ACCESS_EXECUTE : access);
+    if (cause == CAUSE_FETCH_FAULT)
+      access = ACCESS_EXECUTE;
+    int error = space_fault(&process->space, value, access);
     if (!error)
       return;
-    reason = fault_reason(&process->space, value, error);
+    reason = fault_reason(space_lookup(&process->space, value), access, error);
   }
-  printf("%s (pid %d) killed: %s %p at pc %p%s\n", process->name, process->pid, cause_name(cause),
+  // The program chose its name, which could pass for a panic at the start of a line.
+  printf("pid %d (%s) killed: %s %p at pc %p%s\n", process->pid, process->name, cause_name(cause),
          (void *)value, (void *)process_frame(process)->pc, reason);
+  coroutine_explain(&process->space, process_frame(process));
   process_exit(process, -1);
 }
 

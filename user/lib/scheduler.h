@@ -1,6 +1,7 @@
 // What the parts of the coroutine library share, and what a debugger needs to know of them.
 #pragma once
 
+#include "kernel/inspect.h"
 #include "user/async.h"
 
 // What context_switch saves: the registers that a C call must preserve, and tp.
@@ -8,13 +9,6 @@ struct context {
   uint64 ra, sp, tp;
   uint64 s[12];
   uint64 fs[12];
-};
-
-#define STACK_LABEL_MAGIC 0x6c6562616c6b7473UL
-struct stack_label {
-  uint64 magic;
-  uint64 bottom;
-  char name[24];
 };
 
 enum coroutine_state {
