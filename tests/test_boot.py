@@ -30,7 +30,8 @@ class Machines(unittest.TestCase):
         return console
 
     def test_howdys_timers_overlap(self):
-        console = self.boot(icount=True, drive="ram")  # guest time, which no host can change
+        # Guest time, which no host can change. A second hart could spend it spinning.
+        console = self.boot(icount=True, drive="ram", harts=1)
         self.assertEqual(re.search(HOWDY, console).groups(), ("100", "200", "300"))
 
     def test_without_sstc(self):

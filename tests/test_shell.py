@@ -294,6 +294,7 @@ class Init(unittest.TestCase):
 
     def test_typing_during_boot_and_a_new_shell(self):
         with Machine(wait_prompt=False, files={"console": b"not a device"}) as guest:
+            guest.expect("OpenSBI")  # which empties the UART as it starts
             guest.type("echo typed early | wc\n\x04echo the second shell | wc\npoweroff\n")
             for output in ("1 2 12\n", "init: starting a new shell\n", "1 3 17\n"):
                 guest.expect(output)

@@ -79,7 +79,10 @@ void task_withdraw(struct executor *executor, struct task *task)
 
 void tree_free(struct executor *executor, struct kfuture *root, void *allocation, bool delivered)
 {
-  relaxed_add(&executor->future_count, -(uint64)future_collect(root, delivered));
+  uint64 nodes = future_collect(root, delivered);
+
+  if (allocation != root) // only a task's nodes are counted
+    relaxed_add(&executor->future_count, -nodes);
   slab_free(allocation);
 }
 

@@ -62,8 +62,7 @@ static void line_edit(char key)
     console.typed = console.entered;
     printf("^C\n");
   } else if (key == END_OF_INPUT) {
-    if (console.typed == console.entered)
-      console.input[console.typed++ % INPUT_SIZE] = END_OF_INPUT;
+    console.input[console.typed++ % INPUT_SIZE] = END_OF_INPUT;
     line_enter();
   } else if (key >= ' ' || !bindings[(int)key]) {
     key = key == '\r' ? '\n' : key;
@@ -95,21 +94,28 @@ static void console_interrupt(void)
   release(&console.lock);
 }
 
-// Delivers up to a line of what has been entered, which is not nothing.
+// Takes the next byte if it is a Ctrl-D.
+static bool end_take(void)
+{
+  if (console.read == console.entered || console.input[console.read % INPUT_SIZE] != END_OF_INPUT)
+    return false;
+  console.read++;
+  return true;
+}
+
+// Delivers up to a line of what has been entered, which is not nothing. Ctrl-D ends a line without
+// being delivered, so a line of nothing else reads as 0.
 static int64 line_deliver(struct transfer *read, struct space *space)
 {
-  char byte = 0;
+  bool ended = end_take();
 
-  while (read->done < read->length && console.read < console.entered && byte != '\n') {
-    byte = console.input[console.read % INPUT_SIZE];
-    if (byte == END_OF_INPUT) {
-      console.read += read->done == 0; // otherwise it is the next read's
-      break;
-    }
+  while (!ended && read->done < read->length && console.read < console.entered) {
+    char byte = console.input[console.read % INPUT_SIZE];
     if (user_write(space, read->address + read->done, &byte, 1) < 1)
       return transfer_result(read, -EFAULT);
     read->done++;
     console.read++;
+    ended = byte == '\n' || end_take();
   }
   return read->done;
 }

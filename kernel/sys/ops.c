@@ -157,9 +157,10 @@ inline int tree_build(struct process *process, const struct future *description,
   struct spawner spawner = {.process = process, .prefix = prefix, .link = root};
   int error = node_build(&spawner, description);
 
-  if (relaxed_add(&process->executor.future_count, spawner.nodes) + spawner.nodes > MAX_FUTURES &&
-      !error)
+  if (!error && process->executor.future_count + spawner.nodes > MAX_FUTURES)
     error = -EAGAIN;
+  if (prefix > 0) // a task's; nothing can be spawned while a block_on's tree lives
+    relaxed_add(&process->executor.future_count, spawner.nodes);
   if (error && spawner.nodes > 0)
     tree_discard(process, *root, prefix);
   return error;

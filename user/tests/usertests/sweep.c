@@ -173,7 +173,6 @@ static int attempt_spawn(void)
       {.op = OP_TIMEOUT, .arg = {(long)&delay, 0}},
   };
   struct future join = {.op = OP_JOIN, .arg = {(long)children, COUNT(children)}};
-  uint64 futures = counters_now().futures; // init and sh may be in block_on
   long handle = call_armed(SYS_spawn, (long)&join, 0);
   if (handle > 0) {
     CHECK_EQ(CALL(SYS_await_until, handle, FOREVER), 0);
@@ -181,7 +180,7 @@ static int attempt_spawn(void)
   }
   CHECK_EQ(handle, -ENOMEM);
   CHECK_EQ(lowest_free_descriptor(), first);
-  CHECK_EQ(counters_now().futures, futures);
+  CHECK_EQ(counters_now().futures, 0);
   CHECK(close(ends.write) == 0 && read(ends.read, scratch, 1) == 0 && !file_exists("new"));
   return 0;
 }
