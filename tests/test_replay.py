@@ -67,13 +67,10 @@ class Replay(unittest.TestCase):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        script = ["break replay_summary", "break panic", "continue", "delete", "continue"]
+        script = ["break replay_summary", "continue", "print/x 'replay.c'::digest", "kill"]
         with Machine(gdb_port=port, **options(7)) as guest:
             steps = [f"-ex={step}" for step in [f"target remote 127.0.0.1:{port}", *script]]
             gdb = subprocess.run([make("print-GDB").strip(), "-nx", "-batch", *steps,
                                   guest.config.kernel_path()], capture_output=True, text=True,
                                  timeout=patience(60))
-            self.assertRegex(gdb.stdout, r"Breakpoint 1, replay_summary")
-            guest.wait()
-        self.assertEqual(SUMMARY.search(guest.console)[1],
-                         SUMMARY.search(run_once(**options(7)).console)[1])
+        self.assertIn(f"= 0x{SUMMARY.search(run_once(**options(7)).console)[1]}\n", gdb.stdout)

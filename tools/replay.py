@@ -15,7 +15,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import launch
 import machine
@@ -29,7 +29,7 @@ def seeded(config: machine.Config, seed: int) -> machine.Config:
                    boot_args=f"seed={seed} {config.boot_args}".strip())
 
 
-def run(config: machine.Config, screen: BinaryIO, timeout: float | None = None) -> int | None:
+def run(config: machine.Config, screen: IO[bytes], timeout: float | None = None) -> int | None:
     """Copies the console to screen. Returns QEMU's status, or None if the time ran out."""
     with tempfile.NamedTemporaryFile() as console, open(console.name, "rb") as reader:
         qemu = subprocess.Popen(machine.qemu_command(config), stdin=subprocess.PIPE,
