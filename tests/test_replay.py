@@ -10,13 +10,14 @@ from tools.machine import Machine, MachineError, checked_only, make, patience, r
 
 # Three writers race for the console and one file; the sleeper leaves every hart idle.
 WORK = "echo a >>f & echo b >>f & echo c >>f & ls | wc; timeout 5 sleep 1; cat f"
-SUMMARY = re.compile(r"^replay: seed \d+, schedule (\w+), .*", re.M)
+SUMMARY = re.compile(r"^replay: seed \d+, schedule (\w+), (\d+) acq.*", re.M)
 # Succeeds only if the second writer wins.
 RACY = "echo a >f & echo b >f; sleep 1; grep b f"
 
 
-def options(seed, command=WORK):
-    return dict(command=command, harts=3, icount=True, drive="ram", boot_args=f"seed={seed}")
+def options(seed, stop=0):
+    return dict(command=WORK, harts=3, icount=True, drive="ram",
+                boot_args=f"seed={seed} stop={stop:09}")
 
 
 def failure(*arguments):
@@ -64,13 +65,15 @@ class Replay(unittest.TestCase):
         self.assertIn("still running", failure("chaos", "CMD=cat", "LIMIT=2"))
 
     def test_gdb_sees_the_same_run(self):
+        schedule, count = SUMMARY.search(run_once(**options(7)).console).groups()
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        script = ["break replay_summary", "continue", "print/x 'replay.c'::digest", "kill"]
-        with Machine(gdb_port=port, **options(7)) as guest:
-            steps = [f"-ex={step}" for step in [f"target remote 127.0.0.1:{port}", *script]]
-            gdb = subprocess.run([make("print-GDB").strip(), "-nx", "-batch", *steps,
-                                  guest.config.kernel_path()], capture_output=True, text=True,
-                                 timeout=patience(60))
-        self.assertIn(f"= 0x{SUMMARY.search(run_once(**options(7)).console)[1]}\n", gdb.stdout)
+        # A breakpoint at an odd address is never hit, but changes how QEMU translates its page.
+        script = [f"target remote 127.0.0.1:{port}", "break *(char *)scheduler_run + 1",
+                  "break replay_stop", "continue", "print/x 'replay.c'::digest", "kill"]
+        with Machine(gdb_port=port, **options(7, stop=int(count))) as guest:
+            gdb = subprocess.run([make("print-GDB").strip(), "-nx", "-batch",
+                                  *(f"-ex={step}" for step in script), guest.config.kernel_path()],
+                                 capture_output=True, text=True, timeout=patience(60))
+        self.assertIn(f"= 0x{schedule}\n", gdb.stdout)

@@ -114,13 +114,15 @@ def main() -> int:
     parser.add_argument("--limit", type=positive, default=60, help="seconds for each of them")
     parser.add_argument("--setting", action="append", default=[], help="for the printed command")
     parser.add_argument("--gdb-port", type=int)
+    parser.add_argument("--stop", type=number, default=0, help="see replay_stop")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         disk = Path(folder, "disk.img")
         disk.write_bytes(options.disk.read_bytes())
         machine.add_files(disk, options.file)
         config = machine.Config(harts=options.cpus, memory=options.memory, kernel=options.kernel,
-                                disk=disk, command=options.command, gdb_port=options.gdb_port)
+                                disk=disk, command=options.command, gdb_port=options.gdb_port,
+                                boot_args=f"stop={options.stop:018}")  # always as long to read
         if options.seeds:
             seeds = range(options.seed, options.seed + options.seeds)
             return chaos(config, seeds, options.limit, options.setting)

@@ -58,10 +58,7 @@ static inline bool interrupts_off(void)
 }
 
 // Stalls until an interrupt is pending, even if interrupts are off.
-static inline void hart_wait(void)
-{
-  asm volatile("wfi" ::: "memory");
-}
+void hart_wait(void);
 
 void hart_init(struct hart *hart);  // makes this hart that one, with interrupts still off
 void hart_start(struct hart *hart); // it arrives in other_hart_main, on its boot_stack

@@ -15,6 +15,7 @@ static struct { // fixed at boot
   int64 seed;
   uint64 turn_odds;   // one point in this many ends the hart's turn
   uint64 slice_sizes; // how many doublings of the shortest slice are in use
+  uint64 stop;        // the acquisition at which to call replay_stop, or 0
 } plan;
 
 static uint64 sequence, digest, acquisitions; // atomic
@@ -41,6 +42,7 @@ void replay_init(void)
   sequence = scramble(plan.seed);
   plan.turn_odds = 8 << random_below(6);
   plan.slice_sizes = 3 + random_below(6);
+  plan.stop = machine_option("stop", 0);
   plan.on = true;
 }
 
@@ -72,12 +74,20 @@ void replay_spinning(void)
     turn_end();
 }
 
+// A place for a breakpoint that is hit once. gdb would stop at every pass to test a condition,
+// and a stop changes the rest of the run.
+static __attribute__((noinline)) void replay_stop(const struct spinlock *lock)
+{
+  asm volatile("" ::"r"(lock)); // or the call would be optimised away
+}
+
 void replay_acquired(const struct spinlock *lock)
 {
   if (!plan.on)
     return;
   relaxed_store(&digest, scramble(relaxed_load(&digest) + (uint64)lock + this_hart()->index));
-  relaxed_add(&acquisitions, 1);
+  if (relaxed_add(&acquisitions, 1) + 1 == plan.stop)
+    replay_stop(lock);
   replay_point();
 }
 

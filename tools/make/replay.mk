@@ -3,6 +3,7 @@
 SEED ?= 1
 SEEDS ?= 100
 LIMIT ?= 60
+STOP ?= 0
 
 # The disk takes 32 MiB of the guest's memory, so by default there is that much more.
 REPLAY_MEM = $(if $(filter file,$(origin MEM)),160M,$(MEM))
@@ -19,7 +20,7 @@ replay: $(OUT)/kernel $(BUILD)/disk.img need-python ## run CMD='...' the same wa
 ifeq ($(DEBUG),1)
 	@$(MAKE) -s .gdbinit && echo "Run $(GDB) -x .gdbinit in another terminal."
 endif
-	@$(REPLAY) $(if $(filter 1,$(DEBUG)),--gdb-port=$(call quote,$(GDBPORT)))
+	@$(REPLAY) --stop=$(call quote,$(STOP)) $(if $(filter 1,$(DEBUG)),--gdb-port=$(call quote,$(GDBPORT)))
 
 chaos: $(OUT)/kernel $(BUILD)/disk.img need-python ## run CMD='...' with SEEDS seeds, and show the first that fails
 	@$(need_seeds)
