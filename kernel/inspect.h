@@ -69,3 +69,22 @@ struct stack_label {
   uint64 bottom;
   char name[24];
 };
+
+// lock_stats(out, max, timing) fills one of these for each class of lock and returns how
+// many. A class keeps its place in the array. The counts are since boot.
+#define MAX_LOCK_STATS 63
+
+#define LOCK_TIMING_KEEP 0
+#define LOCK_TIMING_START 1 // time every hold, until the caller stops that or exits
+#define LOCK_TIMING_STOP 2
+
+struct lock_stat {
+  char name[32];
+  uint64 sleeps; // 1 for a sleep-lock, 0 for a spinlock
+  uint64 acquired;
+  uint64 contended;  // acquisitions that had to wait
+  uint64 handovers;  // acquisitions of a lock that another hart had last
+  uint64 held_ns;    // summed over the holds that were timed
+  uint64 longest_ns; // since timing last began
+  uint64 followers;  // bit n: the class in record n has been acquired straight under this one
+};

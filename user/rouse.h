@@ -11,10 +11,11 @@
 // Makes the disk durable and stops the machine. QEMU exits 0 only for status 0.
 long poweroff(long status);
 
-// kernel/inspect.h describes these three.
+// kernel/inspect.h describes these four.
 long counters(struct counters *out, long size);
 long process_list(struct process_info *out, long max);
 long task_list(long pid, uint64 cursor, struct task_info *out, long max);
+long lock_stats(struct lock_stat *out, long max, long timing); // -ENOSYS in MODE=fast
 
 // Starts a job: Ctrl-C kills the caller and its later descendants, until the caller exits.
 long foreground(void);

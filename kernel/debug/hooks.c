@@ -1,6 +1,8 @@
 // Each hook passes its event to the checkers that want it.
 #include "debug/hooks.h"
 
+#include "debug/lockstat.h"
+#include "debug/waits.h"
 #include "debug/context.h"
 #include "debug/deadlock.h"
 #include "debug/order.h"
@@ -8,6 +10,7 @@
 
 void debug_init(void)
 {
+  waits_init();
   replay_init();
 }
 
@@ -24,6 +27,7 @@ void debug_acquiring(struct spinlock *lock)
 
 void debug_spinning(struct spinlock *lock)
 {
+  lockstat_spinning(&lock->debug);
   deadlock_spinning(lock, hooked_frame());
   replay_spinning();
 }
@@ -31,12 +35,14 @@ void debug_spinning(struct spinlock *lock)
 void debug_acquired(struct spinlock *lock)
 {
   context_acquired(lock);
+  lockstat_acquired(&lock->debug);
   replay_acquired(lock);
 }
 
 void debug_releasing(struct spinlock *lock)
 {
   context_releasing(lock);
+  lockstat_releasing(&lock->debug);
 }
 
 void debug_pop_off(void)
@@ -58,6 +64,7 @@ void debug_sleeplock_acquiring(struct sleeplock *lock)
 
 void debug_sleeplock_acquired(struct sleeplock *lock)
 {
+  lockstat_sleeplock_acquired(&lock->debug);
   deadlock_got();
   context_sleeplock_acquired(lock);
 }
@@ -65,6 +72,7 @@ void debug_sleeplock_acquired(struct sleeplock *lock)
 void debug_sleeplock_releasing(struct sleeplock *lock)
 {
   context_sleeplock_releasing(lock);
+  lockstat_sleeplock_releasing(&lock->debug);
 }
 
 void debug_may_sleep(const char *what, struct spinlock *held)
@@ -89,6 +97,8 @@ void debug_thread_ready(struct thread *thread)
 void debug_switching(struct thread *from, struct thread *to)
 {
   context_switching();
+  lockstat_switching(from);
+  waits_switching(from);
 }
 
 void debug_task_woken(struct task *task)

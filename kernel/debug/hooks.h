@@ -99,10 +99,14 @@ static inline int64 debug_slice(int64 usual)
 #endif
 
 // The lock_stats call.
+#if CHECKED
+int64 debug_lock_stats(struct space *space, const int64 arg[]);
+#else
 static inline int64 debug_lock_stats(struct space *space, const int64 arg[])
 {
   return -ENOSYS;
 }
+#endif
 
 #if CHECKED
 // Whether the allocation that is starting should fail, and the fail_allocation call.

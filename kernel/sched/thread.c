@@ -184,6 +184,11 @@ enum thread_state thread_inspect(struct thread *thread, const char **channel_nam
   return state;
 }
 
+struct spinlock *scheduler_lock(void)
+{
+  return &run_queue.lock;
+}
+
 static void slice_begin(int64 now)
 {
   int64 *end = &slice_ends[this_hart()->index];

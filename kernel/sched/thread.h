@@ -66,6 +66,9 @@ void thread_set_space(struct space *space);
 // The thread's state, and the name of the channel that it sleeps on or "".
 enum thread_state thread_inspect(struct thread *thread, const char **channel_name);
 
+// The run queue's lock, for a debugger: while it is held, no thread stops, starts or wakes.
+struct spinlock *scheduler_lock(void);
+
 // Turns this hart's boot stack into its idle thread, which runs the others.
 _Noreturn void scheduler_run(void);
 

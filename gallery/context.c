@@ -1,0 +1,131 @@
+// The right call in the wrong place.
+#include "gallery.h"
+
+#include "arch/clock.h"
+
+static struct spinlock counter;
+static struct sleeplock journal;
+
+static void locks_init(void)
+{
+  spinlock_init(&counter, "counter");
+  sleeplock_init(&journal, "journal");
+}
+
+static NAMED void counter_add(void)
+{
+  acquire(&counter);
+  release(&counter);
+}
+
+static NAMED void journal_append(void)
+{
+  acquiresleep(&journal); // it is free, so this would not have slept
+  releasesleep(&journal);
+}
+
+static NAMED void reacquire(void)
+{
+  locks_init();
+  acquire(&counter);
+  counter_add();
+  release(&counter);
+}
+
+static NAMED void reacquire_sleep(void)
+{
+  locks_init();
+  acquiresleep(&journal);
+  journal_append();
+  releasesleep(&journal);
+}
+
+static NAMED void double_release(void)
+{
+  locks_init();
+  counter_add();
+  release(&counter);
+}
+
+static NAMED void journal_open(void)
+{
+  acquiresleep(&journal);
+  meet();
+}
+
+static NAMED void foreign_release(void)
+{
+  locks_init();
+  partner_start(journal_open);
+  meet();
+  releasesleep(&journal);
+}
+
+static NAMED void extra_pop_off(void)
+{
+  locks_init();
+  acquire(&counter);
+  pop_off();
+  release(&counter);
+}
+
+static NAMED void early_interrupts(void)
+{
+  locks_init();
+  acquire(&counter);
+  interrupts_on();
+  release(&counter);
+}
+
+static NAMED void sleep_under_lock(void)
+{
+  locks_init();
+  acquire(&counter);
+  journal_append();
+  release(&counter);
+}
+
+static NAMED void alarm_ring(struct waker *waker)
+{
+  journal_append();
+}
+
+static NAMED void sleep_in_interrupt(void)
+{
+  static struct waker alarm = {alarm_ring, WAKER_CALL};
+  static struct timer timer;
+
+  locks_init();
+  while (timer_poll(&timer, clock_after(10 * MILLISECOND), &alarm))
+    continue; // the deadline passed before the timer was set
+  timer_sleep_until(clock_after(100 * MILLISECOND));
+}
+
+static NAMED int journal_call(bool is_valid)
+{
+  acquiresleep(&journal);
+  if (!is_valid)
+    return -EINVAL;
+  releasesleep(&journal);
+  return 0;
+}
+
+static NAMED void lock_to_user(void)
+{
+  locks_init();
+  journal_call(false);
+  process_leave_kernel(current_process());
+}
+
+const struct bug context_bugs[] = {
+    {"reacquire", reacquire, "a spinlock's holder calls a function that takes it"},
+    {"reacquire-sleep", reacquire_sleep, "a sleep-lock's holder calls a function that takes it"},
+    {"double-release", double_release, "a spinlock is released twice"},
+    {"foreign-release", foreign_release, "a thread releases another's sleep-lock"},
+    {"extra-pop-off", extra_pop_off, "a pop_off has no push_off"},
+    {"interrupts-on", early_interrupts, "interrupts are turned on under a spinlock"},
+    {"sleep-under-lock", sleep_under_lock, "a call that may sleep is made under a spinlock"},
+    {"sleep-in-interrupt", sleep_in_interrupt, "a timer's waker takes a sleep-lock"},
+    {"lock-to-user", lock_to_user, "a system call's error path keeps its lock"},
+    {NULL, NULL, NULL},
+};
