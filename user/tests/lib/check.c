@@ -110,6 +110,25 @@ static int leaked(const struct counters *before)
   return count_leaks(before, 1);
 }
 
+static int others_are_asleep(void)
+{
+  static struct process_info all[16];
+  long count = process_list(all, sizeof all / sizeof all[0]);
+
+  for (long i = 0; i < count; i++)
+    if (all[i].pid != getpid() &&
+        (!strcmp(all[i].state, "running") || !strcmp(all[i].state, "runnable")))
+      return 0;
+  return 1;
+}
+
+// The shells above this program may not have begun to wait for it, and each WAIT is a future.
+static void shells_settle(void)
+{
+  for (int tick = 0; tick < SETTLE_TICKS && !others_are_asleep(); tick++)
+    pause(1);
+}
+
 static enum outcome test_run(const struct test *test, const char *scratch)
 {
   struct counters before;
@@ -181,6 +200,7 @@ int test_main(int argc, char **argv, const struct test *const *groups)
   struct options options = options_parse(argc, argv);
   int chosen = 0, failures = 0;
 
+  shells_settle();
   for (; *groups; groups++) {
     for (const struct test *test = *groups; test->name; test++) {
       int slow = test->flags & TEST_SLOW;
