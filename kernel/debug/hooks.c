@@ -1,17 +1,21 @@
 // Each hook passes its event to the checkers that want it.
 #include "debug/hooks.h"
 
-#include "debug/lockstat.h"
-#include "debug/waits.h"
+#include "async/executor.h"
 #include "debug/context.h"
 #include "debug/deadlock.h"
+#include "debug/lockstat.h"
 #include "debug/order.h"
 #include "debug/replay.h"
+#include "debug/trace.h"
+#include "debug/waits.h"
+#include "sched/sleeplock.h"
 
 void debug_init(void)
 {
   waits_init();
   replay_init();
+  trace_init();
 }
 
 void debug_spinlock_init(struct spinlock *lock)
@@ -37,12 +41,14 @@ void debug_acquired(struct spinlock *lock)
   context_acquired(lock);
   lockstat_acquired(&lock->debug);
   replay_acquired(lock);
+  TRACE(trace_event(TRACE_ACQUIRE, lock, lock->name, 0));
 }
 
 void debug_releasing(struct spinlock *lock)
 {
   context_releasing(lock);
   lockstat_releasing(&lock->debug);
+  TRACE(trace_event(TRACE_RELEASE, lock, NULL, 0));
 }
 
 void debug_pop_off(void)
@@ -67,12 +73,14 @@ void debug_sleeplock_acquired(struct sleeplock *lock)
   lockstat_sleeplock_acquired(&lock->debug);
   deadlock_got();
   context_sleeplock_acquired(lock);
+  TRACE(trace_event(TRACE_ACQUIRE, &lock->holder, lock->name, 1));
 }
 
 void debug_sleeplock_releasing(struct sleeplock *lock)
 {
   context_sleeplock_releasing(lock);
   lockstat_sleeplock_releasing(&lock->debug);
+  TRACE(trace_event(TRACE_RELEASE, &lock->holder, NULL, 0));
 }
 
 void debug_may_sleep(const char *what, struct spinlock *held)
@@ -84,14 +92,17 @@ void debug_may_sleep(const char *what, struct spinlock *held)
 void debug_registered(struct waker *waker, const char *name)
 {
   context_registered(waker);
+  TRACE(trace_event(TRACE_REGISTER, waker, name, waker->kind));
 }
 
 void debug_waking(struct waker *waker, const char *name)
 {
+  TRACE(trace_event(TRACE_WAKE, waker, name, waker->kind));
 }
 
 void debug_thread_ready(struct thread *thread)
 {
+  TRACE(trace_thread(TRACE_READY, thread));
 }
 
 void debug_switching(struct thread *from, struct thread *to)
@@ -99,21 +110,25 @@ void debug_switching(struct thread *from, struct thread *to)
   context_switching();
   lockstat_switching(from);
   waits_switching(from);
+  TRACE(trace_thread(TRACE_SWITCH, to));
 }
 
 void debug_task_woken(struct task *task)
 {
   context_task_woken(task);
+  TRACE(trace_event(TRACE_WOKEN, task, NULL, task->state));
 }
 
 void debug_task_polling(struct task *task)
 {
   context_task_polling(task);
+  TRACE(trace_polling(task));
 }
 
 void debug_task_polled(struct task *task)
 {
   context_task_polling(NULL);
+  TRACE(trace_polled(task));
 }
 
 void debug_future_polling(struct kfuture *future, struct waker *waker)
@@ -129,16 +144,19 @@ void debug_future_polled(struct kfuture *future, struct waker *waker)
 void debug_interrupt_begin(int cause)
 {
   context_interrupt_begin();
+  TRACE(trace_event(TRACE_INTERRUPT, NULL, NULL, cause));
 }
 
 void debug_interrupt_end(int cause)
 {
   context_interrupt_end();
+  TRACE(trace_event(TRACE_RETURN, NULL, NULL, cause));
 }
 
 void debug_entering_user(void)
 {
   context_entering_user();
+  TRACE(trace_entering_user());
 }
 
 void debug_allocated(void *memory, size_t size)
@@ -152,4 +170,5 @@ void debug_freeing(void *memory, size_t size)
 void debug_powering_off(void)
 {
   replay_summary();
+  TRACE(trace_dump());
 }
