@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 from sandbox import succeed
-from tools.machine import ROOT, Machine, make, run_once
+from tools.machine import ROOT, Machine, fresh_disk, make, run_once
 
 SOURCES = Path(__file__).parent / "binaries"
 FLAGS = ["-O", "-march=rv64gc", "-mabi=lp64d", "-mcmodel=medany", "-mno-relax", "-ffreestanding",
@@ -69,6 +69,13 @@ class Linking(GuestCase):
     def test_the_first_process(self):
         outcome = run_once(files={"init": build("first", ONE_SEGMENT)}, harts=1)
         self.assertEqual(outcome.status, 42, outcome.console)
+
+    def test_what_init_wrote_outlasts_its_exit(self):
+        with tempfile.TemporaryDirectory() as folder:
+            disk = Path(folder, "disk.img")
+            fresh_disk(disk, files={"init": build("brief", ONE_SEGMENT)})
+            statuses = [run_once(disk=disk, harts=1).status for _ in range(2)]
+        self.assertEqual(statuses, [7, 8])
 
 
 class Faults(GuestCase):

@@ -6,7 +6,8 @@
 #include "arch/trap.h"
 
 #define TEMPORARIES 1, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31
-#define PRESERVED 3, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27 // no C function changes these
+#define PRESERVED 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27 // by C functions and by a switch
+#define POINTERS 3, 4 // gp and tp, which a switch leaves with the hart
 
 .macro save registers:vararg
         .irp n, \registers
@@ -30,7 +31,7 @@ trap_entry:
         .cfi_undefined ra
         csrrw sp, sscratch, sp
         beqz sp, kernel_trap_entry
-        save TEMPORARIES, PRESERVED, 4 // all of them, for fork and for gdb
+        save TEMPORARIES, PRESERVED, POINTERS // all of them, for fork and for gdb
         csrrw t0, sscratch, zero
         sd t0, 8 * 2(sp)
         csrr t0, sepc
@@ -45,7 +46,7 @@ return_to_user:
         csrc sstatus, t0
         ld t0, FRAME_PC(sp)
         csrw sepc, t0
-        restore TEMPORARIES, 4
+        restore TEMPORARIES, POINTERS
         restore 2
         sret // user mode takes supervisor interrupts whatever sstatus.SIE says
         .cfi_endproc

@@ -11,6 +11,7 @@ enum {
   GETPID = 11,
   SBRK = 12,
   WRITE = 16,
+  MKDIR = 20,
   POWEROFF = 72,
 };
 

@@ -46,6 +46,12 @@ static void registers_survive(void)
   if (pid == 0)
     exit(0);
   CHECK_EQ(status_of(pid), 0);
+
+  // Meanwhile another process has had the hart, with other values in its registers.
+  pid = fork_checked();
+  if (pid == 0)
+    exit(pause(1));
+  CHECK_EQ(call_keeping_registers(SYS_wait, 0), pid);
 }
 
 static void call_needs_no_stack(void)
