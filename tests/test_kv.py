@@ -84,10 +84,11 @@ class Shell(unittest.TestCase):
 
 class Load(ImageTest):
     def test_group_commit(self):
-        status, console = run_once("kvload -c 50 -w 4 -t 0 log", icount=True, harts=1)
+        status, console = run_once("kvload -c 50 -w 4 -t 0 log", icount=True, harts=1,
+                                   drive="ram")
         self.assertEqual(status, 0, console)
         report = re.search(r"50 of 50 clients served: 200 writes, (\d+) disk flushes", console)
-        self.assertLess(int(report[1]), 100)
+        self.assertIn(int(report[1]), range(1, 100))
 
     def test_acknowledged_writes_survive_a_kill(self):
         """100 clients are served while one stalls, with no timeout to get rid of it."""

@@ -6,6 +6,7 @@ import unittest
 
 from disk.images import ImageTest, contents, image_make, programs
 from machine import Machine, run_once
+from test_async import Monitor
 
 SIZES = [0, 1, 16383, 16384, 8 * 16384, 8 * 16384 + 1, 300000]  # around cp's chunk and its ring
 HOWDY = (r"howdy!\n100 ms timer finished after (\d+) ms\n200 ms timer finished after (\d+) ms\n"
@@ -27,11 +28,15 @@ def growth(output, counter):
 
 
 class Howdy(unittest.TestCase):
-    def test_timers_overlap_and_harts_idle(self):
-        _, console = run_once("free -a; howdy; free -a", icount=True, drive="ram", harts=3)
-        self.assertEqual([int(ms) // 10 for ms in re.search(HOWDY, console).groups()], [10, 20, 30])
-        self.assertGreater(growth(console, "idle_ms"), 0.95 * 3 * 300)
+    def test_timers_overlap(self):
+        # Counted instructions pass on one hart at a time, so on several a spinlock can take 10 ms.
+        _, console = run_once("free -a; howdy; free -a", icount=True, drive="ram", harts=1)
+        self.assertEqual(re.search(HOWDY, console).groups(), ("100", "200", "300"))
         self.assertLess(growth(console, "timer_interrupts"), 12)
+
+    def test_harts_idle(self):
+        _, console = run_once("free -a; howdy; free -a", icount=True, drive="ram", harts=3)
+        self.assertGreater(growth(console, "idle_ms"), 0.95 * 3 * 300)
 
 
 class Programs(unittest.TestCase):
@@ -127,11 +132,20 @@ class Copies(ImageTest):
             self.assertTrue(after[f"/to{size}"] == noise(size), size)
 
     def test_reads_overlap(self):
-        # The disk is throttled, and the copy goes to the console, so reads alone pile up there.
-        throttle = ["-set", "drive.disk.throttling.iops-read=200"]
-        _, console = run_once("cp blanks console; free -a", qemu_args=throttle,
-                              files={"blanks": b"\n" * 3 * 16384})
-        self.assertGreater(int(re.search(r"disk_peak +(\d+)", console)[1]), 4)
+        # The disk all but stops, and the copy goes to the console, so reads alone pile up there.
+        path = self.image.with_name("monitor")
+        with Machine(files={"cold": b"\n" * 8 * 16384},
+                     qemu_args=["-qmp", f"unix:{path},server=on,wait=off"]) as guest:
+            def peak():
+                return int(re.search(r"disk_peak +(\d+)", guest.run("sleep 0.1; free -a"))[1])
+
+            guest.run("cp")  # into the cache
+            self.assertLess(peak(), 8)
+            monitor = Monitor(path)
+            with monitor.stream:
+                monitor.limit_reads(1)
+            guest.run("cp cold console & sleep 0")
+            self.assertTrue(any(peak() >= 8 for _ in range(100)))
 
     def test_full_disk(self):
         image_make(self.image, 2, {**programs("cp"), "big": noise(900000)})
