@@ -1,0 +1,1 @@
+"""The mutations of the explorer, and what applies them."""

@@ -1,0 +1,156 @@
+"""Faults that the explorer must catch: each replaces one short piece of the kernel's source.
+
+This is only data. mutate.py applies one to a copy of its file; the tree is never changed.
+"""
+
+from typing import NamedTuple
+
+
+class Mutation(NamedTuple):
+    name: str  # AREA/fault; the area is the lab, where there is one
+    path: str  # from the root of the tree
+    old: str  # occurs exactly once in that file
+    new: str
+    scenario: str  # one that fails
+    cause: str  # a regular expression that its report matches
+
+    def apply(self, source: str) -> str:
+        if source.count(self.old) != 1:
+            raise ValueError(f"{self.name}: {self.path} has {self.old!r} "
+                             f"{source.count(self.old)} times, not once")
+        return source.replace(self.old, self.new)
+
+
+SPINLOCK = "kernel/sync/spinlock.c"
+CHANNEL = "kernel/sync/channel.c"
+SLEEP = "kernel/sched/sleep.c"
+SLEEPLOCK = "kernel/sched/sleeplock.c"
+THREAD = "kernel/sched/thread.c"
+TIMER = "kernel/sched/timer.c"
+PAGE = "kernel/mm/page.c"
+SLAB = "kernel/mm/slab.c"
+EXECUTOR = "kernel/async/executor.c"
+SPAWNED = "kernel/async/spawned.c"
+SIMPLE = "kernel/async/simple.c"
+COMBINATOR = "kernel/async/combinator.c"
+WORKER = "kernel/async/worker.c"
+NOTIFY = "kernel/fs/notify.c"
+PIPE = "kernel/fs/pipe.c"
+FILE = "kernel/fs/file.c"
+
+SWAP = "__atomic_exchange_n(&lock->locked, 1, __ATOMIC_ACQUIRE) != 0"
+UNLOCK = "__atomic_store_n(&lock->locked, 0, __ATOMIC_RELEASE);"
+LOCK_SLEEP = "sleep(&lock->released, &lock->guard);"
+STEAL = "int count = free_list_take(&free_lists[i], &first, &last, STEAL_BATCH);"
+AWAIT_NOTIFY = "channel_register(&notify->waiters, &self->waiter, context->waker);"
+
+MUTATIONS = [Mutation(*row) for row in [
+    ("spinlock/test-then-set", SPINLOCK, SWAP,
+     "__atomic_load_n(&lock->locked, __ATOMIC_ACQUIRE) || (relaxed_store(&lock->locked, 1), 0)",
+     "spinlock/exclusion", "mutual exclusion|data race"),
+    ("spinlock/plain-test-then-set", SPINLOCK, SWAP, "lock->locked || (lock->locked = 1, 0)",
+     "spinlock/exclusion", "data race"),
+    ("spinlock/relaxed-release", SPINLOCK, "__ATOMIC_RELEASE", "__ATOMIC_RELAXED",
+     "spinlock/ordering", "data race"),
+    ("spinlock/relaxed-acquire", SPINLOCK, "__ATOMIC_ACQUIRE", "__ATOMIC_RELAXED",
+     "spinlock/ordering", "data race"),
+    ("spinlock/holder-cleared-late", SPINLOCK, UNLOCK,
+     UNLOCK + " relaxed_store(&lock->holder, NULL);", "spinlock/holder", "holding is false"),
+    ("spinlock/never-released", SPINLOCK, UNLOCK, "", "spinlock/exclusion", "deadlock"),
+
+    ("interrupts/no-nesting", SPINLOCK, "--hart->off_depth == 0 &&", "--hart->off_depth >= 0 &&",
+     "interrupts/nesting", "not yet popped"),
+    ("interrupts/always-enabling", SPINLOCK, " && hart->were_on)", ")",
+     "interrupts/restoring", "found them off"),
+    ("interrupts/inner-state-kept", SPINLOCK, "hart->off_depth++ == 0", "hart->off_depth++ >= 0",
+     "interrupts/nesting", "back on"),
+    ("interrupts/off-after-swap", SPINLOCK, f"while ({SWAP})",
+     f"pop_off(); while ({SWAP}) continue; push_off(); while (false)",
+     "interrupts/inside-acquire", "deadlock"),
+    ("interrupts/hart-read-early", SPINLOCK,
+     "bool were_on = interrupts_off();\n  struct hart *hart = this_hart();",
+     "struct hart *hart = this_hart();\n  bool were_on = interrupts_off();",
+     "interrupts/migration", ""),
+
+    ("sleep/dropped-before-registering", SLEEP, "channel_register(",
+     "release(lock), acquire(lock), channel_register(", "sleep/against-wakeup", "lost wakeup"),
+    ("sleep/dropped-before-blocking", THREAD, "  // A waker needs lock and then",
+     "  release(lock), acquire(lock); //", "sleep/against-wakeup", "lost wakeup"),
+    ("sleep/if-for-while", SLEEPLOCK, "while (lock->holder)", "if (lock->holder)",
+     "sleep/lock-three-threads", "mutual exclusion"),
+    ("sleep/spinning", SLEEP, "thread_block(channel, lock);", "release(lock), thread_yield();",
+     "sleep/against-wakeup", "spinning"),
+    ("sleep/lock-spinning", SLEEPLOCK, LOCK_SLEEP, "release(&lock->guard), acquire(&lock->guard);",
+     "sleep/lock-waiters-sleep", "endless loop"),
+    ("sleep/waiter-left-linked", SLEEP, "channel_unregister(&waiter);", "",
+     "sleep/against-wakeup", "left linked"),
+    ("sleep/wakes-only-one", CHANNEL, "waiter_wake(container_of(link, struct waiter, link));",
+     "waiter_wake(channel_first(channel));", "sleep/wakes-all", "lost wakeup"),
+    ("sleep/release-without-wakeup", SLEEPLOCK, "wakeup(&lock->released);", "",
+     "sleep/lock-exclusion", "lost wakeup"),
+
+    ("scaling/one-list", PAGE, "&free_lists[this_hart()->index]", "&free_lists[0]",
+     "scaling/own-lists", "contention"),
+    ("scaling/never-stealing", PAGE, "page = page_find_elsewhere();", "page = NULL;",
+     "scaling/stealing", "must steal"),
+    ("scaling/two-locks-held", PAGE, STEAL,
+     "if (&free_lists[i] == own_list()) continue; "
+     f"acquire(&own_list()->lock); {STEAL} release(&own_list()->lock);",
+     "scaling/steal-from-each-other", "deadlock"),
+    ("scaling/lost-pages", PAGE, "if (count > 1)", "if (count > STEAL_BATCH)",
+     "scaling/stealing", "could allocate only"),
+    ("scaling/plain-count", PAGE, "relaxed_add(&page_at(page)->references, 1);",
+     "page_at(page)->references++;", "scaling/reference-counts", "data race"),
+    ("scaling/relaxed-last-reference", PAGE, "__ATOMIC_ACQ_REL", "__ATOMIC_RELAXED",
+     "scaling/last-reference", "data race"),
+
+    ("executor/woken-state-dropped", EXECUTOR, "task->state = TASK_WOKEN;", ";",
+     "executor/wake-against-poll", "lost wakeup"),
+    ("executor/queued-twice", EXECUTOR, "debug_task_woken(task);",
+     "if (task->state == TASK_QUEUED) task_enqueue(task);", "executor/one-poll-a-wake", ""),
+    ("executor/polled-when-done", EXECUTOR, "debug_task_woken(task);",
+     "if (task->state == TASK_DONE) task_enqueue(task);", "executor/one-poll-a-wake",
+     "result == PENDING"),
+    ("executor/polling-everything", EXECUTOR, "task->state = TASK_IDLE;", "task_enqueue(task);",
+     "executor/sleeps-when-idle", "without a wake"),
+    ("executor/spinning-when-idle", EXECUTOR, "sleep(&executor->work, &executor->lock);",
+     "release(&executor->lock), thread_yield(), acquire(&executor->lock);",
+     "executor/sleeps-when-idle", "endless loop"),
+    ("executor/owner-not-woken", EXECUTOR, "wakeup(&executor->work);", ";",
+     "executor/register-against-complete", "lost wakeup"),
+    ("executor/owner-not-interrupted", EXECUTOR, "thread_interrupt(executor->owner);", ";",
+     "executor/wake-before-user-mode", "end of the time slice"),
+    ("executor/look-before-interrupts-off", EXECUTOR,
+     "interrupts_off();\n  return !relaxed_load(&executor->attention) ||",
+     "interrupts_on(); bool quiet = !relaxed_load(&executor->attention); interrupts_off();\n"
+     "  return quiet ||", "executor/wake-before-user-mode", "end of the time slice"),
+    ("executor/cancel-without-wake", EXECUTOR, "  wake(&task->waker);", "",
+     "executor/exit-with-tasks", "lost wakeup"),
+    ("executor/task-leaked", SPAWNED, "slab_free(allocation);", "",
+     "executor/exit-with-tasks", "leak"),
+
+    ("futures/separate-holds", NOTIFY, AWAIT_NOTIFY,
+     "release(&notify->lock); acquire(&notify->lock); " + AWAIT_NOTIFY,
+     "futures/notify-against-register", "lost wakeup"),
+    ("futures/notify-stale-waker", NOTIFY, AWAIT_NOTIFY, "if (!future->started) " + AWAIT_NOTIFY,
+     "futures/notify-new-waker", "stale waker"),
+    ("futures/delay-stale-waker", SIMPLE, "delay->time, context->waker",
+     "delay->time, delay->timer.waker ? delay->timer.waker : context->waker",
+     "futures/delay-new-waker", "stale waker"),
+    ("futures/delay-restarts", SIMPLE, "if (!future->started)", "if (true)",
+     "futures/delay-new-waker", "deadline"),
+    ("futures/delay-left-registered", SIMPLE, "timer_stop(&delay->timer);", "",
+     "futures/delay-cancelled", "left its timer"),
+    ("futures/permit-not-kept", NOTIFY, "notify->permit = true;", "",
+     "futures/notify-permit", "permit was lost"),
+    ("futures/permit-lost-to-cancel", NOTIFY, "if (self->chosen)",
+     "if (self->chosen && !future->cancelled)", "futures/notify-against-cancel", "permit was lost"),
+    ("futures/loser-left-registered", COMBINATOR, "if (!children_stop(future, context))",
+     "if (future->cancelled && !children_stop(future, context))",
+     "futures/select-loser", "left registered"),
+
+    ("combinators/timer-left-registered", COMBINATOR, "timer_stop(&timeout->timer);", ";",
+     "combinators/timeout-against-complete", "left its timer"),
+    ("combinators/result-lost-to-timeout", COMBINATOR, " && child->result == -ECANCELED", "",
+     "combinators/timeout-against-complete", "lost its child's result"),
+]]

@@ -1,0 +1,165 @@
+// The stand-in for arch/: what the kernel asks of the hardware, answered by the simulated harts.
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "arch/clock.h"
+#include "arch/fpu.h"
+#include "arch/hart.h"
+#include "arch/machine.h"
+#include "arch/paging.h"
+#include "arch/panic.h"
+#include "arch/switch.h"
+#include "lib/statistics.h"
+#include "mm/page_table.h"
+#include "mm/space.h"
+#include "runtime/runtime.h"
+
+struct hart harts[MAX_HARTS];
+int hart_count;
+struct machine machine;
+
+static bool has_user_mode; // only there does it matter when a software interrupt is taken
+
+bool board_is_statistic(const void *address)
+{
+  return (uintptr_t)address - (uintptr_t)&statistics < sizeof statistics;
+}
+
+bool board_is_memory(const void *address)
+{
+  return physical_address(address) - machine.memory.start <
+         machine.memory.end - machine.memory.start;
+}
+
+void board_gate(void)
+{
+  if (run.starting)
+    hart_block(CPU_STARTING);
+}
+
+struct hart *this_hart(void)
+{
+  return &harts[run.hart];
+}
+
+struct thread *current_thread(void)
+{
+  return harts[run.hart].thread;
+}
+
+bool interrupts_are_on(void)
+{
+  return cpu_now()->interrupts_on;
+}
+
+void interrupts_on(void)
+{
+  trace_step();
+  cpu_now()->interrupts_on = true;
+  hart_step(STEP_PRIVATE);
+}
+
+bool interrupts_off(void)
+{
+  if (!cpu_now()->interrupts_on)
+    return false;
+  hart_step(has_user_mode ? STEP_SHARED : STEP_INTERRUPT);
+  trace_step();
+  cpu_now()->interrupts_on = false;
+  return true;
+}
+
+void hart_wait(void)
+{
+  if (!hart_has_pending(cpu_now()))
+    hart_block(CPU_WAITING);
+}
+
+void hart_interrupt(const struct hart *hart)
+{
+  hart_step(STEP_SHARED);
+  trace_note("interrupts hart %d", hart->index);
+  run.cpus[hart->index].software_pending = true;
+}
+
+int64 clock_now(void)
+{
+  hart_step(scenario->timed ? STEP_SHARED : STEP_PRIVATE);
+  return run.now;
+}
+
+int64 clock_after(int64 delay)
+{
+  return (int64)min((uint64)clock_now() + delay, FOREVER);
+}
+
+void clock_interrupt_by(int64 deadline)
+{
+  if (deadline < cpu_now()->deadline)
+    cpu_now()->deadline = deadline;
+}
+
+void switch_frames(struct switch_frame *from, const struct switch_frame *to)
+{
+  struct fiber *next = fiber_for_frame(to);
+
+  memory_access(from, sizeof from->sp, MEMORY_WRITE, CALLER);
+  memory_access(to, sizeof to->sp, 0, CALLER);
+  if (from == to)
+    return;
+  if (!next)
+    next = fiber_create((void (*)(void *, void *))to->s[1], (void *)to->s[2], (void *)to->s[3]);
+  fiber_now->frame = from;
+  trace_note("switches threads");
+  fiber_switch(next);
+}
+
+void switch_begin(void)
+{
+}
+
+void fpu_switch(struct fpu *from, const struct fpu *to)
+{
+}
+
+void space_activate(const struct space *space)
+{
+}
+
+char *kernel_stack_create(void)
+{
+  return NULL; // fibers have their own
+}
+
+void panic(const char *format, ...)
+{
+  char message[256];
+  va_list arguments;
+
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  explore_fail("panic: %s", message);
+}
+
+void explore_pause(void)
+{
+  hart_step(STEP_SHARED);
+  trace_step();
+  cpu_now()->watched_count = 0;
+}
+
+void explore_become(int hart)
+{
+  run.hart = hart;
+}
+
+void explore_user_mode(void)
+{
+  if (!has_user_mode)
+    search_learned = has_user_mode = true;
+  trace_note("enters user mode");
+  hart_wait();
+  interrupts_on();
+  cpu_now()->interrupts_on = false;
+}

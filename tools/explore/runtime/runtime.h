@@ -1,0 +1,192 @@
+// The parts of the explorer, which runs on one host thread and is not itself instrumented.
+#pragma once
+
+#include <setjmp.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "scenario.h"
+
+#define NEVER INT64_MAX
+#define CALLER __builtin_return_address(0)
+
+// fiber.c: a stack for each hart's boot and for each kernel thread.
+
+struct fiber {
+  jmp_buf start, resume;
+  void (*function)(void *, void *);
+  void *first, *second;
+  const void *frame; // the kernel's switch_frame for it, if any
+  char *stack_low;   // how far down its stack was in use when it last stopped
+  int index;
+  int in_interrupt, in_allocator;
+};
+
+extern struct fiber *fiber_now;
+
+void fibers_init(void);
+void fibers_reset(void);
+struct fiber *fiber_create(void (*function)(void *, void *), void *first, void *second);
+struct fiber *fiber_for_frame(const void *frame);
+struct fiber *fiber_owning(const void *address); // whose stack that is in, or null
+void fiber_switch(struct fiber *to);
+void fiber_enter(struct fiber *fiber); // from the host's stack; returns after fiber_leave
+_Noreturn void fiber_leave(void);
+
+// harts.c: who runs next. A schedule is the list of its departures from the default, which is that
+// a hart runs until it must wait, and then the next one does.
+
+enum action {
+  ACTION_HART = 'h',
+  ACTION_TIMER = 't',
+  ACTION_DEVICE = 'i',
+};
+
+struct choice {
+  int step;
+  char action, hart;
+  bool preempts;
+};
+
+#define MAX_CHOICES 256
+
+struct schedule {
+  int length;
+  struct choice choices[MAX_CHOICES];
+};
+
+enum step_kind {
+  STEP_PRIVATE,   // nobody else could tell if it came later
+  STEP_INTERRUPT, // only this hart's interrupts could
+  STEP_SHARED,
+};
+
+enum cpu_state {
+  CPU_RUNNING,
+  CPU_STARTING,
+  CPU_WAITING,
+  CPU_SPINNING,
+};
+
+#define MAX_WATCHED 8
+
+struct cpu {
+  enum cpu_state state;
+  struct fiber *fiber;
+  bool interrupts_on, software_pending, device_pending;
+  int64_t deadline;
+  struct { // what it has read atomically since it last changed anything
+    const void *word;
+    int reads;
+  } watched[MAX_WATCHED];
+  int watched_count;
+  const void *retried; // the word that its last swap left unchanged, whatever it has written since
+  int retries;
+};
+
+struct run {
+  struct cpu cpus[SCENARIO_HARTS];
+  int hart; // the one that is running
+  int64_t now;
+  int steps, turn_began;
+  int followed;    // how many of the schedule's choices have been made
+  bool concurrent; // false in setup and finish
+  bool starting;   // until every hart has something to do
+  bool device_fired;
+};
+
+extern struct run run;
+extern unsigned runs_begun;
+extern const struct scenario *scenario;
+
+static inline struct cpu *cpu_now(void)
+{
+  return &run.cpus[run.hart];
+}
+
+int scenario_hart_count(void);
+void harts_setup(void);
+void harts_run(void); // one schedule, from the state that setup left
+void hart_step(enum step_kind kind);
+void hart_block(enum cpu_state state);
+bool hart_has_pending(const struct cpu *cpu);
+bool hart_is_rereading(const void *word);
+void hart_read(const void *word);    // may find that it is spinning, and wait for a change
+void hart_retry(const void *word);   // the same, for a swap that changed nothing
+void hart_changed(const void *word); // ends such waits
+
+// search.c: which schedules to try.
+
+struct options {
+  int preemptions, random; // negative for the scenario's own
+  uint64_t seed;
+  const char *replay;
+  bool full;
+  const char *program;
+};
+
+extern struct options options;
+extern struct schedule schedule;
+extern bool search_learned; // a new kind of step has turned out to be worth a choice
+
+// Tells the search of a choice that is open at this step. It may add it to the schedule.
+void search_offer(enum action action, int hart, bool preempts);
+bool search_wants_offers(bool preempting);
+int search_scenario(void); // prints the outcome, and returns the exit status
+
+// memory.c: races, and undoing a schedule's writes.
+
+enum access_flags {
+  MEMORY_WRITE = 1,
+  MEMORY_ATOMIC = 2,
+};
+
+void memory_begin(void); // until now, accesses were not recorded
+void memory_reset(void);
+void memory_join(void); // orders everything so far before everything to come
+void memory_step(const void *address, int flags);
+void memory_access(const void *address, size_t size, int flags, const void *pc);
+void memory_acquire(const void *address, int order);
+void memory_release(const void *address, int order, bool continues);
+void memory_fence(int order);
+
+// allocations.c: use after free, and leaks.
+
+void allocations_save(void);
+void allocations_reset(void);
+void allocations_check(const void *address);
+void allocations_check_leaks(void);
+
+// report.c: what a failure prints.
+
+extern bool failed, tracing;
+
+void failures_catch(void);
+void failure_involves(const char *what, const void *pc);
+void trace_step(void);
+void trace_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report_print(void);
+
+// source.c: from code addresses to source lines.
+
+struct source {
+  const void *pc;
+  char function[64], path[512];
+  const char *file; // the last part of path
+  int line;
+};
+
+void source_want(const void *pc);
+void sources_resolve(void);
+const struct source *source_at(const void *pc);
+const char *source_text(const struct source *source);
+
+// board.c and boot.c: the kernel's side.
+
+bool board_is_statistic(const void *address);
+bool board_is_memory(const void *address);
+void board_gate(void); // waits until every hart has something to do
+void boot_machine(const struct scenario *chosen, int count);
+void boot_hart(int index);
+void boot_interrupt(enum action cause);
+void boot_finish(void);

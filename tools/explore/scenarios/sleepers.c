@@ -1,0 +1,98 @@
+// sleep, wakeup and sleep-locks.
+#include "sched/sleep.h"
+#include "scenarios/support.h"
+#include "sched/sleeplock.h"
+#include "sched/thread.h"
+
+static struct event event;
+static struct sleeplock lock;
+static int inside; // atomic
+static int turns;
+
+static void setup(void)
+{
+  event_init(&event);
+  sleeplock_init(&lock, "turns");
+}
+
+static void wait_for_event(int index)
+{
+  int sleeps = 0;
+
+  acquire(&event.lock);
+  while (!event.happened) {
+    sleep(&event.channel, &event.lock);
+    expect(holding(&event.lock), "sleep returned without the lock");
+    expect(++sleeps <= event.wakes, "sleep returned with no wakeup: that is spinning");
+  }
+  release(&event.lock);
+}
+
+static void fire(int index)
+{
+  event_fire(&event);
+}
+
+static void fire_from_interrupt(void)
+{
+  event_fire(&event);
+}
+
+static void nudge_then_fire(int index)
+{
+  event_nudge(&event);
+  event_fire(&event);
+}
+
+static void expect_no_waiters(void)
+{
+  acquire(&event.lock);
+  expect(!channel_first(&event.channel), "a waiter was left linked after its sleep returned");
+  release(&event.lock);
+}
+
+SCENARIO(wakeup, "sleep/against-wakeup", setup, .threads = {wait_for_event, fire},
+         .finish = expect_no_waiters)
+SCENARIO(twice, "sleep/twice", setup, .threads = {wait_for_event, nudge_then_fire},
+         .finish = expect_no_waiters)
+SCENARIO(all, "sleep/wakes-all", setup, .threads = {wait_for_event, wait_for_event, fire},
+         .finish = expect_no_waiters)
+SCENARIO(interrupt, "sleep/against-interrupt", setup, .threads = {wait_for_event},
+         .interrupt = fire_from_interrupt, .finish = expect_no_waiters)
+
+static void hold(int64 time)
+{
+  acquiresleep(&lock);
+  expect(relaxed_add(&inside, 1) == 0, "mutual exclusion: two threads hold the sleep-lock");
+  expect(interrupts_are_on(), "interrupts are off under a sleep-lock");
+  turns++;
+  if (time)
+    nap(time);
+  relaxed_add(&inside, -1);
+  releasesleep(&lock);
+}
+
+static void hold_briefly(int index)
+{
+  hold(0);
+}
+
+// The holder's nap ends only once every hart is idle, so never if a waiter spins or yields.
+static void hold_and_nap(int index)
+{
+  hold(MILLISECOND);
+}
+
+static void ask_holding(int index)
+{
+  expect(!holdingsleep(&lock), "holdingsleep is true for a thread that does not hold the lock");
+  acquiresleep(&lock);
+  expect(holdingsleep(&lock), "holdingsleep is false for the holder");
+  releasesleep(&lock);
+}
+
+SCENARIO(lock, "sleep/lock-exclusion", setup, .threads = {hold_briefly, hold_briefly})
+SCENARIO(holder, "sleep/lock-holder", setup, .threads = {ask_holding, hold_briefly})
+SCENARIO(waiters_sleep, "sleep/lock-waiters-sleep", setup, .threads = {hold_and_nap, hold_briefly})
+SCENARIO(three, "sleep/lock-three-threads", setup,
+         .threads = {hold_and_nap, hold_and_nap, hold_and_nap}, .large = true)

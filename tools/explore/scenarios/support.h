@@ -1,0 +1,48 @@
+// What several scenarios use.
+#pragma once
+
+#include "async/executor.h"
+#include "scenario.h"
+
+extern struct executor executors[SCENARIO_THREADS]; // each thread's
+
+// Something that happens once, under a lock, for a probe to wait for.
+struct event {
+  struct spinlock lock; // guards the rest
+  struct channel channel;
+  bool happened;
+  int wakes;
+};
+
+void event_init(struct event *event);
+void event_nudge(struct event *event); // wakes its waiters for nothing
+void event_fire(struct event *event);
+
+#define PROBE_RESULT 7
+
+// A future that waits for an event, and checks how it is treated: never polled by a stranger,
+// after its result or without a wake, and released once.
+struct probe {
+  struct kfuture future;
+  struct event *event;
+  struct thread *owner;
+  struct waiter waiter;
+  int polls, releases;
+  bool finished;
+  bool in_tree; // so it shares its waker, and may be polled for another's sake
+};
+
+void probe_init(struct probe *probe, struct event *event, int thread);
+void probe_expect_ended(const struct probe *probe);
+
+// A waker that only counts.
+struct counter {
+  struct waker waker;
+  int wakes; // atomic
+};
+
+void counter_init(struct counter *counter);
+int64 counter_poll(struct counter *counter, struct kfuture *future);
+
+// Sleeps for that long. Time passes only when every hart is idle, unless the scenario is timed.
+void nap(int64 time);
