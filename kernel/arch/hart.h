@@ -23,9 +23,9 @@ extern int hart_count;
 // Unless interrupts are off, the caller may be on another hart by the time it has the answer.
 static inline struct hart *this_hart(void)
 {
-  struct hart *hart;
+  register struct hart *hart asm("tp");
 
-  asm volatile("mv %0, tp" : "=r"(hart));
+  asm volatile("" : "=r"(hart)); // the value may have changed since it was last read
   return hart;
 }
 

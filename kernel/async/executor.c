@@ -63,7 +63,7 @@ static void task_after_pending(struct task *task)
     task->state = TASK_IDLE;
 }
 
-static void task_wake(struct waker *waker)
+static HOT void task_wake(struct waker *waker)
 {
   struct task *task = container_of(waker, struct task, waker);
   struct executor *executor = task->executor;
@@ -164,8 +164,7 @@ void task_cancel(struct task *task)
 }
 
 // Polls whatever is ready, and otherwise sleeps, until a task that has returned PENDING finishes.
-static __attribute__((noinline)) void executor_wait_for(struct executor *executor,
-                                                        struct task *task)
+static HOT APART void executor_wait_for(struct executor *executor, struct task *task)
 {
   struct kfuture *future = task->future;
 
@@ -210,7 +209,7 @@ bool executor_run(struct executor *executor)
 }
 
 // Interrupts are off, and there is a ready task or a kill.
-static __attribute__((noinline)) bool executor_attend(struct executor *executor)
+static HOT APART bool executor_attend(struct executor *executor)
 {
   interrupts_on();
   if (executor_is_killed(executor))

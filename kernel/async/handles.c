@@ -1,4 +1,5 @@
-// The slots are in pages that are added as needed, and all freed with the last handle.
+// The slots are in pages. Those after the first are added as needed, and freed with the last
+// handle.
 #include "async/handles.h"
 
 #include "async/executor.h"
@@ -19,8 +20,12 @@ int handles_add(struct handles *handles, struct task *task)
     slot = handles->first_free;
     handles->first_free = slot_at(handles, slot)->next_free / 2;
   } else {
-    if (slot % SLOTS_PER_PAGE == 0 && !(handles->pages[slot / SLOTS_PER_PAGE] = page_alloc()))
-      return -ENOMEM;
+    if (slot % SLOTS_PER_PAGE == 0) {
+      union handle_slot *page = slot == 0 ? handles->first_page : page_alloc();
+      if (!page)
+        return -ENOMEM;
+      handles->pages[slot / SLOTS_PER_PAGE] = page;
+    }
     handles->used++;
   }
   handles->live++;
@@ -29,9 +34,9 @@ int handles_add(struct handles *handles, struct task *task)
   return 0;
 }
 
-static __attribute__((noinline)) void handles_free_pages(struct handles *handles)
+static APART void handles_free_pages(struct handles *handles)
 {
-  for (uint64 slot = 0; slot < handles->used; slot += SLOTS_PER_PAGE)
+  for (uint64 slot = SLOTS_PER_PAGE; slot < handles->used; slot += SLOTS_PER_PAGE)
     page_free(handles->pages[slot / SLOTS_PER_PAGE]);
   handles->used = 0;
 }
@@ -42,7 +47,7 @@ void handles_remove(struct handles *handles, struct task *task)
 
   slot_at(handles, slot)->next_free = 2 * handles->first_free + 1;
   handles->first_free = slot;
-  if (--handles->live == 0)
+  if (--handles->live == 0 && handles->used > SLOTS_PER_PAGE)
     handles_free_pages(handles);
 }
 

@@ -16,11 +16,12 @@ union handle_slot {
 
 #define SLOTS_PER_PAGE (PAGE_SIZE / sizeof(union handle_slot))
 
-struct handles { // all zeros when empty
+struct handles { // all zeros to begin with
   uint64 live;
   uint64 used;       // slots from here up have never been handed out
   uint64 first_free; // among those below, if live < used
   union handle_slot *pages[MAX_FUTURES / SLOTS_PER_PAGE];
+  union handle_slot first_page[SLOTS_PER_PAGE]; // so that a few tasks need no page
 };
 
 // Sets task->handle. 0 or -ENOMEM. Fewer than MAX_FUTURES must be live.

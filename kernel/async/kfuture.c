@@ -3,7 +3,7 @@
 
 #include "mm/slab.h"
 
-static __attribute__((noinline)) void children_release(struct kfuture *parent)
+static APART void children_release(struct kfuture *parent)
 {
   for (struct kfuture *child = parent->child; child; child = child->sibling)
     future_release(child);
@@ -17,7 +17,7 @@ void future_release(struct kfuture *future)
     future->type->release(future);
 }
 
-static __attribute__((noinline)) uint32 children_collect(struct kfuture *parent, bool delivered)
+static APART uint32 children_collect(struct kfuture *parent, bool delivered)
 {
   uint32 nodes = 0;
 

@@ -41,7 +41,7 @@ static int64 delay_until_poll(struct kfuture *future, struct context *context)
   return -ECANCELED;
 }
 
-static int64 delay_poll(struct kfuture *future, struct context *context)
+static HOT int64 delay_poll(struct kfuture *future, struct context *context)
 {
   struct delay *delay = container_of(future, struct delay, future);
 

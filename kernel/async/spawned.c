@@ -42,7 +42,7 @@ static int64 await_poll(struct kfuture *future, struct context *context)
 
 static const struct future_type await_type = {.name = "await", .poll = await_poll};
 
-static __attribute__((noinline)) bool await_run(struct await *await)
+static HOT APART bool await_run(struct await *await)
 {
   future_init(&await->future, &await_type);
   await->timer.waker = NULL;
@@ -81,9 +81,10 @@ void tree_free(struct executor *executor, struct kfuture *root, void *allocation
 {
   uint64 nodes = future_collect(root, delivered);
 
-  if (allocation != root) // only a task's nodes are counted
+  if (allocation == task_in_front_of(root)) // only a task's nodes are counted
     relaxed_add(&executor->future_count, -nodes);
-  slab_free(allocation);
+  if (allocation)
+    slab_free(allocation);
 }
 
 void task_collect(struct task *task, bool delivered)

@@ -21,7 +21,7 @@ MUST_USE bool task_await(struct executor *executor, struct task *task, int64 dea
 // Frees a task that is done, and its handle.
 void task_collect(struct task *task, bool delivered);
 
-// Collects a released tree and frees it, from the start of the root's allocation.
+// Collects a released tree and frees it, the root's allocation last if it has one.
 void tree_free(struct executor *executor, struct kfuture *root, void *allocation, bool delivered);
 
 // Cancels every task, waits for it even if killed, and discards its result. For exit and exec.

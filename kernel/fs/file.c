@@ -19,7 +19,7 @@ struct file *file_hold(struct file *file)
   return file;
 }
 
-static __attribute__((noinline)) void file_close(struct file *file)
+static APART void file_close(struct file *file)
 {
   relaxed_add(&statistics.files, -1);
   file->type->close(file);
@@ -57,7 +57,8 @@ static int64 transfer_block_on(const struct future_type *type, struct file *file
   return block_on(executor, &transfer.future);
 }
 
-int64 file_block_on_read(struct file *file, struct executor *executor, uint64 address, int64 length)
+HOT int64 file_block_on_read(struct file *file, struct executor *executor, uint64 address,
+                             int64 length)
 {
   return transfer_block_on(file->type->read, file, executor, address, length);
 }

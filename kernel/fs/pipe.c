@@ -85,7 +85,7 @@ static bool pipe_put(struct pipe *pipe, struct transfer *write, struct space *sp
   return copied == part;
 }
 
-static int64 pipe_poll_read(struct kfuture *future, struct context *context)
+static HOT int64 pipe_poll_read(struct kfuture *future, struct context *context)
 {
   struct transfer *read = container_of(future, struct transfer, future);
   struct pipe *pipe = container_of(read->file, struct pipe, read_end);
@@ -125,7 +125,7 @@ static int64 pipe_try_write(struct pipe *pipe, struct transfer *write, struct sp
   return PENDING;
 }
 
-static int64 pipe_poll_write(struct kfuture *future, struct context *context)
+static HOT int64 pipe_poll_write(struct kfuture *future, struct context *context)
 {
   struct transfer *write = container_of(future, struct transfer, future);
   struct pipe *pipe = container_of(write->file, struct pipe, write_end);
@@ -144,8 +144,8 @@ static int64 pipe_poll_write(struct kfuture *future, struct context *context)
 }
 
 // A plain write that loses its reader fails, however much of it went in.
-static int64 pipe_plain_write(struct file *file, struct executor *executor, uint64 address,
-                              int64 length)
+static HOT int64 pipe_plain_write(struct file *file, struct executor *executor, uint64 address,
+                                  int64 length)
 {
   struct pipe *pipe = container_of(file, struct pipe, write_end);
   int64 result = file_block_on_write(file, executor, address, length);

@@ -47,7 +47,7 @@ static int read_copy(struct read_future *read, struct inode *inode, struct conte
   }
 }
 
-static int64 pread_poll(struct kfuture *future, struct context *context)
+static HOT int64 pread_poll(struct kfuture *future, struct context *context)
 {
   struct read_future *read = container_of(future, struct read_future, request.transfer.future);
   struct inode *inode = transfer_file(&read->request.transfer)->inode;
@@ -67,7 +67,7 @@ static int64 pread_poll(struct kfuture *future, struct context *context)
 }
 
 // A READ is a PREAD at the file's offset, once it is its turn.
-static int64 read_poll(struct kfuture *future, struct context *context)
+static HOT int64 read_poll(struct kfuture *future, struct context *context)
 {
   struct read_future *read = container_of(future, struct read_future, request.transfer.future);
   struct transfer *transfer = &read->request.transfer;
@@ -112,11 +112,15 @@ const struct future_type file_pread_type = {
     .waits_for = read_waits_for,
 };
 
-int64 file_plain_read(struct file *file, struct executor *executor, uint64 address, int64 length)
+HOT int64 file_plain_read(struct file *file, struct executor *executor, uint64 address,
+                          int64 length)
 {
-  struct read_future read = {.is_plain = true};
+  struct read_future read;
   struct transfer *transfer = &read.request.transfer;
 
+  read.is_plain = true;
+  read.inode_waiter = (struct waiter){.channel = NULL};
+  read.wait = (struct cache_wait){.waker = NULL};
   future_init(&transfer->future, &file_read_type);
   transfer_init(transfer, file, address, length);
   return block_on(executor, &transfer->future);

@@ -14,6 +14,15 @@
 // For the slow half of a function, so that the common half stays small enough to inline.
 #define RARELY __attribute__((cold, noinline))
 
+// MODE=fast inlines into a HOT function everything that it calls, except what is RARELY or APART.
+// Most of this kernel's functions are so short that calling them costs more than running them.
+#define APART __attribute__((noinline))
+#if CHECKED
+#define HOT
+#else
+#define HOT __attribute__((flatten))
+#endif
+
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 // The struct of the given type whose member is at pointer.
@@ -46,5 +55,9 @@ static inline uint64 round_up(uint64 value, uint64 unit)
 
 // Accesses that are whole but order nothing: for counts, and for hints that a lock confirms.
 #define relaxed_load(pointer) __atomic_load_n(pointer, __ATOMIC_RELAXED)
-#define relaxed_store(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELAXED)
 #define relaxed_add(pointer, value) __atomic_fetch_add(pointer, value, __ATOMIC_RELAXED)
+#ifdef MODE_FAST // a plain store is whole on RISC-V, but GCC 12 would spend an amoswap on it
+#define relaxed_store(pointer, value) (*(volatile __typeof__(*(pointer)) *)(pointer) = (value))
+#else
+#define relaxed_store(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELAXED)
+#endif

@@ -108,7 +108,7 @@ static RARELY struct page *page_find_elsewhere(void)
   return page;
 }
 
-void *page_alloc(void)
+HOT APART void *page_alloc(void)
 {
   struct page *page, *last;
 
@@ -135,7 +135,7 @@ void page_share(void *page)
   relaxed_add(&page_at(page)->references, 1);
 }
 
-void page_free(void *address)
+HOT APART void page_free(void *address)
 {
   struct page *page = page_at(address);
 

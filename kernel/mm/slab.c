@@ -13,7 +13,7 @@ struct slab_pool {
   struct spinlock lock;  // guards with_room, and the headers of all its slabs
   struct list with_room; // slabs that have a free object
   size_t size;
-};
+} __attribute__((aligned(64)));
 
 struct free_object {
   struct free_object *next;
@@ -50,7 +50,7 @@ static RARELY bool pool_grow(struct slab_pool *pool)
 
 void *slab_alloc(size_t size)
 {
-  struct slab_pool *pool = &pools[round_up(size, SIZE_STEP) / SIZE_STEP];
+  struct slab_pool *pool = &pools[(size + SIZE_STEP - 1) / SIZE_STEP];
   struct free_object *object = NULL;
 
   assert(size > 0 && size <= SLAB_MAX);

@@ -150,7 +150,7 @@ void space_shrink(struct space *space, uint64 end)
   tlb_flush();
 }
 
-int space_fault(struct space *space, uint64 address, enum access access)
+APART int space_fault(struct space *space, uint64 address, enum access access)
 {
   int error = 0;
 

@@ -6,8 +6,7 @@
 
 #define WORD sizeof(uint64)
 
-static __attribute__((noinline)) bool user_walk(struct space *space, uint64 address,
-                                                enum access access)
+static APART bool user_walk(struct space *space, uint64 address, enum access access)
 {
   pte_t entry = space_lookup(space, address);
 
@@ -20,7 +19,7 @@ static __attribute__((noinline)) bool user_walk(struct space *space, uint64 addr
   return true;
 }
 
-inline bool user_can(struct space *space, uint64 address, enum access access)
+bool user_can(struct space *space, uint64 address, enum access access)
 {
   return space->last[access].page_number == address / PAGE_SIZE ||
          user_walk(space, address, access);
@@ -73,18 +72,28 @@ static inline void words_copy(void *to, const void *from, size_t size)
     ((uint64 *)to)[i] = ((const uint64 *)from)[i];
 }
 
-inline int user_write_words(struct space *space, uint64 to, const void *from, size_t size)
+static RARELY int words_write_slowly(struct space *space, uint64 to, const void *from, size_t size)
+{
+  return user_write(space, to, from, size) == size ? 0 : -EFAULT;
+}
+
+static RARELY int words_read_slowly(struct space *space, void *to, uint64 from, size_t size)
+{
+  return user_read(space, to, from, size) == size ? 0 : -EFAULT;
+}
+
+int user_write_words(struct space *space, uint64 to, const void *from, size_t size)
 {
   if (!are_words_in_a_page(to, size) || !user_can(space, to, ACCESS_WRITE))
-    return user_write(space, to, from, size) == size ? 0 : -EFAULT;
+    return words_write_slowly(space, to, from, size);
   words_copy(user_byte(space, to, ACCESS_WRITE), from, size);
   return 0;
 }
 
-inline int user_read_words(struct space *space, void *to, uint64 from, size_t size)
+int user_read_words(struct space *space, void *to, uint64 from, size_t size)
 {
   if (!are_words_in_a_page(from, size) || !user_can(space, from, ACCESS_READ))
-    return user_read(space, to, from, size) == size ? 0 : -EFAULT;
+    return words_read_slowly(space, to, from, size);
   words_copy(to, user_byte(space, from, ACCESS_READ), size);
   return 0;
 }

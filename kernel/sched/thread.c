@@ -30,7 +30,7 @@ static struct thread idle_threads[MAX_HARTS];
 static int64 slice_ends[MAX_HARTS];
 
 // Gives this hart to the next thread, and returns when some hart gives itself back.
-static void switch_away(enum thread_state state)
+static APART void switch_away(enum thread_state state)
 {
   struct hart *hart = this_hart();
   struct thread *from = hart->thread, *to = &idle_threads[hart->index];
@@ -81,7 +81,7 @@ static void thread_ready(struct thread *thread, enum thread_state expected)
     hart_interrupt(idle);
 }
 
-static void thread_wake(struct waker *waker)
+static HOT void thread_wake(struct waker *waker)
 {
   thread_ready(container_of(waker, struct thread, waker), THREAD_SLEEPING);
 }
@@ -156,7 +156,7 @@ void thread_join(struct thread *thread)
   release(&run_queue.lock);
 }
 
-void thread_interrupt(struct thread *thread)
+APART void thread_interrupt(struct thread *thread)
 {
   // If it is not running, it will take this lock before it does, and so see what we have done.
   acquire(&run_queue.lock);

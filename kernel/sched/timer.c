@@ -76,7 +76,7 @@ bool timer_poll(struct timer *timer, int64 deadline, struct waker *waker)
   return due;
 }
 
-void timer_stop(struct timer *timer)
+HOT void timer_stop(struct timer *timer)
 {
   acquire(&timers.lock);
   timer_unregister(timer);
@@ -94,7 +94,7 @@ void timer_sleep_until(int64 deadline)
   release(&timers.lock);
 }
 
-void timers_expire(int64 now)
+HOT void timers_expire(int64 now)
 {
   int64 *alarm = &alarms[this_hart()->index];
 

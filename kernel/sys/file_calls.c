@@ -53,12 +53,12 @@ static inline int transfer_add(struct spawner *spawner, const int64 arg[], enum 
   return 0;
 }
 
-int op_read(struct spawner *spawner, const int64 arg[])
+HOT int op_read(struct spawner *spawner, const int64 arg[])
 {
   return transfer_add(spawner, arg, OP_READ);
 }
 
-int op_write(struct spawner *spawner, const int64 arg[])
+HOT int op_write(struct spawner *spawner, const int64 arg[])
 {
   return transfer_add(spawner, arg, OP_WRITE);
 }

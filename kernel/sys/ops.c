@@ -9,9 +9,10 @@
 
 static int node_build(struct spawner *spawner, const struct future *description);
 
-inline void *spawner_add(struct spawner *spawner, const struct future_type *type)
+void *spawner_add(struct spawner *spawner, const struct future_type *type)
 {
-  char *allocation = slab_alloc(spawner->prefix + type->size);
+  bool has_room = spawner->room && type->size <= sizeof *spawner->room;
+  char *allocation = has_room ? (char *)spawner->room : slab_alloc(spawner->prefix + type->size);
 
   if (!allocation)
     return NULL;
@@ -25,7 +26,7 @@ inline void *spawner_add(struct spawner *spawner, const struct future_type *type
   return future;
 }
 
-static int op_ready(struct spawner *spawner, const int64 arg[])
+static HOT int op_ready(struct spawner *spawner, const int64 arg[])
 {
   if (arg[0] < 0)
     return -EINVAL;
@@ -52,19 +53,19 @@ static inline int delay_add(struct spawner *spawner, int64 time, const struct fu
   return 0;
 }
 
-static int op_delay(struct spawner *spawner, const int64 arg[])
+static HOT int op_delay(struct spawner *spawner, const int64 arg[])
 {
   return arg[0] < 0 ? -EINVAL : delay_add(spawner, arg[0], &delay_type);
 }
 
-static int op_delay_until(struct spawner *spawner, const int64 arg[])
+static HOT int op_delay_until(struct spawner *spawner, const int64 arg[])
 {
   return delay_add(spawner, arg[0], &delay_until_type);
 }
 
 // Adds a combinator and, from the program's array, its children. The limits also end any cycle.
-static int combinator_add(struct spawner *spawner, const struct future_type *type, uint64 array,
-                          int64 count)
+static HOT int combinator_add(struct spawner *spawner, const struct future_type *type, uint64 array,
+                              int64 count)
 {
   if (count < 1 || count > MAX_CHILDREN || spawner->level + 1 == MAX_TREE_LEVELS)
     return -EINVAL;
@@ -75,6 +76,7 @@ static int combinator_add(struct spawner *spawner, const struct future_type *typ
   combinator->descriptions = array;
 
   struct kfuture **link = &combinator->future.child;
+  spawner->room = NULL;
   spawner->prefix = 0;
   spawner->level++;
   for (int64 i = 0; i < count; i++, link = &(*link)->sibling) {
@@ -138,30 +140,40 @@ static inline int node_build(struct spawner *spawner, const struct future *descr
 
   if (op >= ARRAY_LENGTH(ops) || !ops[op].add || description->flags != 0)
     return -EINVAL;
+
+  size_t used = ops[op].argument_count;
 #pragma GCC unroll 4
   for (size_t i = 0; i < ARRAY_LENGTH(description->arg); i++)
-    if (description->arg[i] != 0 && i >= ops[op].argument_count)
+    if (description->arg[i] != 0 && i >= used)
       return -EINVAL;
   return ops[op].add(spawner, description->arg);
 }
 
-RARELY void tree_discard(struct process *process, struct kfuture *root, size_t prefix)
+void *tree_allocation(struct kfuture *root, const struct room *room)
 {
-  future_release(root);
-  tree_free(&process->executor, root, (char *)root - prefix, false);
+  if (!room)
+    return task_in_front_of(root);
+  return (void *)root == room ? NULL : root;
 }
 
-inline int tree_build(struct process *process, const struct future *description, size_t prefix,
-                      struct kfuture **root)
+RARELY void tree_discard(struct process *process, struct kfuture *root, const struct room *room)
 {
-  struct spawner spawner = {.process = process, .prefix = prefix, .link = root};
+  future_release(root);
+  tree_free(&process->executor, root, tree_allocation(root, room), false);
+}
+
+int tree_build(struct process *process, const struct future *description, struct room *room,
+               struct kfuture **root)
+{
+  struct spawner spawner = {
+      .process = process, .room = room, .prefix = room ? 0 : sizeof(struct task), .link = root};
   int error = node_build(&spawner, description);
 
   if (!error && process->executor.future_count + spawner.nodes > MAX_FUTURES)
     error = -EAGAIN;
-  if (prefix > 0) // a task's; nothing can be spawned while a block_on's tree lives
+  if (!room) // a task's; nothing can be spawned while a block_on's tree lives
     relaxed_add(&process->executor.future_count, spawner.nodes);
   if (error && spawner.nodes > 0)
-    tree_discard(process, *root, prefix);
+    tree_discard(process, *root, room);
   return error;
 }

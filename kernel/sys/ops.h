@@ -4,8 +4,13 @@
 
 #include "proc/process.h"
 
+struct room { // for a root that lives no longer than its call, and so need not be allocated
+  uint64 words[16];
+};
+
 struct spawner { // the state of building one tree
   struct process *process;
+  struct room *room;     // for the next node, if it fits: only ever the root
   size_t prefix;         // bytes to leave in front of the next node: the root's task
   struct kfuture **link; // where the next node goes
   uint64 nodes, level;
@@ -18,13 +23,17 @@ typedef int future_op(struct spawner *spawner, const int64 arg[]);
 // Adds a node of type->size bytes to the tree, zeros after its kfuture. Null if memory has run out.
 MUST_USE void *spawner_add(struct spawner *spawner, const struct future_type *type);
 
-// Builds the tree that a description stands for, in *root, with prefix bytes allocated in front of
-// the root. Counts its nodes against the process's limit. A refusal has no effect.
-MUST_USE int tree_build(struct process *process, const struct future *description, size_t prefix,
-                        struct kfuture **root);
+// Builds the tree that a description stands for, and counts its nodes against the process's limit.
+// The root goes in room, or is allocated if it does not fit; with no room, it is allocated behind a
+// struct task. A refusal has no effect.
+MUST_USE int tree_build(struct process *process, const struct future *description,
+                        struct room *room, struct kfuture **root);
+
+// What tree_build allocated for a root, or null.
+void *tree_allocation(struct kfuture *root, const struct room *room);
 
 // Undoes tree_build, for a tree that has not been polled.
-void tree_discard(struct process *process, struct kfuture *root, size_t prefix);
+void tree_discard(struct process *process, struct kfuture *root, const struct room *room);
 
 // path_calls.c
 future_op op_open, op_sync;

@@ -15,7 +15,7 @@ static inline int64 spawn(struct process *process, uint64 address, const uint64 
   int error = user_read_words(&process->space, &description, address, sizeof description);
 
   if (!error)
-    error = tree_build(process, &description, sizeof(struct task), &root);
+    error = tree_build(process, &description, NULL, &root);
   if (error)
     return error;
 
@@ -27,7 +27,7 @@ static inline int64 spawn(struct process *process, uint64 address, const uint64 
       task_withdraw(executor, task);
   }
   if (error) {
-    tree_discard(process, root, sizeof(struct task));
+    tree_discard(process, root, NULL);
     return error;
   }
   task->tag = description.tag;
@@ -35,12 +35,12 @@ static inline int64 spawn(struct process *process, uint64 address, const uint64 
   return task->handle;
 }
 
-int64 sys_spawn(struct process *process, const int64 arg[])
+HOT int64 sys_spawn(struct process *process, const int64 arg[])
 {
   return spawn(process, arg[0], NULL);
 }
 
-int64 sys_spawn_many(struct process *process, const int64 arg[])
+HOT int64 sys_spawn_many(struct process *process, const int64 arg[])
 {
   uint64 address = arg[0], handle_address = arg[2];
   int64 count = arg[1];
@@ -57,8 +57,7 @@ int64 sys_spawn_many(struct process *process, const int64 arg[])
   return count;
 }
 
-static __attribute__((noinline)) void children_deliver(struct process *process,
-                                                       const struct kfuture *root)
+static APART void children_deliver(struct process *process, const struct kfuture *root)
 {
   if (combinator_store_results(root, &process->space) < 0) {
     printf("pid %d (%s) killed: cannot store results in a future's array of children\n",
@@ -83,24 +82,25 @@ static inline int64 task_deliver(struct process *process, struct task *task)
   return result;
 }
 
-int64 sys_block_on(struct process *process, const int64 arg[])
+HOT int64 sys_block_on(struct process *process, const int64 arg[])
 {
   struct future description;
   struct kfuture *root;
+  struct room room;
   int error = user_read_words(&process->space, &description, arg[0], sizeof description);
 
   if (!error)
-    error = tree_build(process, &description, 0, &root);
+    error = tree_build(process, &description, &room, &root);
   if (error)
     return error;
   block_on(&process->executor, root);
 
   int64 result = tree_deliver(process, root);
-  tree_free(&process->executor, root, root, true);
+  tree_free(&process->executor, root, tree_allocation(root, &room), true);
   return result;
 }
 
-int64 sys_await_until(struct process *process, const int64 arg[])
+HOT int64 sys_await_until(struct process *process, const int64 arg[])
 {
   struct task *task = handles_find(&process->executor.handles, arg[0]);
 
@@ -119,7 +119,7 @@ int64 sys_cancel(struct process *process, const int64 arg[])
   return task_await(&process->executor, task, FOREVER) ? task_deliver(process, task) : -EPENDING;
 }
 
-int64 sys_await_any(struct process *process, const int64 arg[])
+HOT int64 sys_await_any(struct process *process, const int64 arg[])
 {
   struct executor *executor = &process->executor;
   uint64 address = arg[0];

@@ -36,7 +36,7 @@ static bool is_interrupt(uint64 cause)
   return (int64)cause < 0;
 }
 
-static __attribute__((noinline)) void interrupt_handle(int cause)
+static APART void interrupt_handle(int cause)
 {
   bool preempt = false;
 
