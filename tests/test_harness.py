@@ -94,7 +94,7 @@ class Console(unittest.TestCase):
         self.assertFalse(guest.folder.exists())
 
     def test_a_panic_is_reported_and_qemu_fails(self):
-        with Machine(harts=1, drive="none", wait_prompt=False) as guest:
+        with Machine(harts=1, boot_args="x" * 9000, wait_prompt=False) as guest:
             self.assertRaisesRegex(Panic, "^panic: ", guest.prompt)
             guest.allow_panic = True
             self.assertNotEqual(guest.wait(), 0)

@@ -13,6 +13,7 @@
 struct machine machine;
 
 static uint32 controllers[MAX_HARTS]; // each hart's interrupt controller, by its phandle
+static const char *boot_arguments = "";
 static struct tree_value plic_targets;
 
 static void reserve(uint64 start, uint64 size)
@@ -82,7 +83,7 @@ static void note_chosen(const struct tree_node *node)
   struct tree_value arguments = tree_property(node, "bootargs");
 
   if (arguments.length > 0)
-    note_boot_arguments((const char *)arguments.cells);
+    boot_arguments = (const char *)arguments.cells;
   machine.initrd.start = tree_number(node, "linux,initrd-start", 0);
   machine.initrd.end = tree_number(node, "linux,initrd-end", 0);
   reserve(machine.initrd.start, machine.initrd.end - machine.initrd.start);
@@ -148,6 +149,7 @@ void machine_discover(uint64 boot_hart_id, const void *device_tree)
   machine.has_sstc = true;
   if (!tree_walk(device_tree, note_node))
     panic("the firmware passed no device tree");
+  note_boot_arguments(boot_arguments); // only now can a panic give QEMU a status
   tree_reservations(device_tree, reserve);
   if (!machine.memory.end || !machine.uart.registers)
     panic("the device tree has no memory or no 16550 UART");

@@ -179,6 +179,30 @@ static void shrink_frees_at_once(void)
   CHECK(pattern_matches(heap, 10 * PAGE - 100, 0, 0));
 }
 
+// Nothing comes between the calls, so a kernel that remembers where it last copied is caught.
+static void calls_see_mappings_change(void)
+{
+  int fd = open_checked("/README", O_RDONLY);
+  struct pipe_ends ends = pipe_checked();
+  char *page = pages_eager(1);
+  CHECK(read(fd, page, 1) == 1 && write(ends.write, page, 1) == 1);
+  CHECK(sbrk(-PAGE) != SBRK_ERROR);
+  CHECK_EQ(read(fd, page, 1), -1);
+  CHECK_EQ(write(ends.write, page, 1), -1);
+
+  struct pipe_ends gate = pipe_checked();
+  page = pages_eager(1);
+  CHECK(read(ends.read, page, 1) == 1 && write(ends.write, "\x01", 1) == 1);
+  char first = *page;
+  if (fork_checked() == 0) {
+    gate_wait(gate);
+    exit(*page != first);
+  }
+  CHECK_EQ(read(ends.read, page, 1), 1);
+  gate_open(gate);
+  children_succeed(1);
+}
+
 // Lowers the break by n and, without touching the stack, exits with the byte at address.
 static int status_after_shrink(long n, const void *address)
 {
@@ -315,6 +339,7 @@ const struct test memory_tests[] = {
     {"break_reaches_limit", break_reaches_limit},
     {"huge_space_ends_quickly", huge_space_ends_quickly},
     {"shrink_frees_at_once", shrink_frees_at_once},
+    {"calls_see_mappings_change", calls_see_mappings_change},
     {"shrink_stack_and_code", shrink_stack_and_code},
     {"shrink_then_grow", shrink_then_grow},
     {"shrink_below_zero", shrink_below_zero},
