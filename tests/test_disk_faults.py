@@ -134,10 +134,10 @@ class DiskErrors(ImageTest):
         self.assert_write_error(lambda image: {"iotype": "flush"})
 
     def test_write_to_a_home(self):
-        """The transaction is durable by then, so its sync may succeed; no later change does."""
+        """The sync reports the error, although the log has the change by then."""
         console = self.run_script(
             lambda image: failing("write", image.inode(damage.SMALL, "direct0")),
-            line("open", path="small", count=O_RDWR), line("write", 3, count=3), line("sync"),
+            line("open", path="small", count=O_RDWR), line("write", 3, count=3), line("sync", -1),
             line("write", -1, count=3), line("mkdir", -1, path="more"))
         self.assertIn("diskwork: done", console)
         self.assertEqual(contents(self.image), {**self.before, "/small": pool()[:3] + b"ll\n"})

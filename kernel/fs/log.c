@@ -195,10 +195,10 @@ static int64 sync_poll(struct kfuture *future, struct context *context)
   acquire(&log.lock);
   if (!future->started)
     sync->group = log.newest;
-  if (log.durable >= sync->group)
-    result = 0; // even if a later write has failed
-  else if (log.failed)
+  if (log.failed)
     result = -EIO;
+  else if (log.durable >= sync->group)
+    result = 0;
   else if (future->cancelled)
     result = -ECANCELED;
 

@@ -6,15 +6,20 @@
 
 #define WORD sizeof(uint64)
 
-static APART bool user_walk(struct space *space, uint64 address, enum access access)
+// The entry for address once it allows the access, or 0.
+static RARELY pte_t user_fault(struct space *space, uint64 address, enum access access)
+{
+  return space_fault(space, address, access) < 0 ? 0 : space_lookup(space, address);
+}
+
+static HOT APART bool user_walk(struct space *space, uint64 address, enum access access)
 {
   pte_t entry = space_lookup(space, address);
 
-  if (!pte_allows(entry, access)) {
-    if (space_fault(space, address, access) < 0)
-      return false;
-    entry = space_lookup(space, address);
-  }
+  if (!pte_allows(entry, access))
+    entry = user_fault(space, address, access);
+  if (!entry)
+    return false;
   space->last[access] = (struct translation){address / PAGE_SIZE, pte_page(entry)};
   return true;
 }

@@ -43,7 +43,7 @@ static inline int transfer_add(struct spawner *spawner, const int64 arg[], enum 
   const struct future_type *type = is_write ? file->type->write : file->type->read;
   if (is_positioned)
     type = is_write ? file->type->pwrite : file->type->pread;
-  struct transfer *transfer = spawner_add(spawner, type);
+  struct transfer *transfer = spawner_add_raw(spawner, type, sizeof *transfer);
   if (!transfer)
     return -ENOMEM;
   transfer_init(transfer, file, arg[1], arg[2]);

@@ -9,7 +9,7 @@
 
 static int node_build(struct spawner *spawner, const struct future *description);
 
-void *spawner_add(struct spawner *spawner, const struct future_type *type)
+void *spawner_add_raw(struct spawner *spawner, const struct future_type *type, size_t raw_size)
 {
   bool has_room = spawner->room && type->size <= sizeof *spawner->room;
   char *allocation = has_room ? (char *)spawner->room : slab_alloc(spawner->prefix + type->size);
@@ -19,11 +19,16 @@ void *spawner_add(struct spawner *spawner, const struct future_type *type)
 
   struct kfuture *future = (struct kfuture *)(allocation + spawner->prefix);
   future_init(future, type);
-  for (uint64 *word = (uint64 *)(future + 1); (char *)word < (char *)future + type->size; word++)
-    *word = 0;
+  for (size_t at = raw_size; at < type->size; at += sizeof(uint64))
+    *(uint64 *)((char *)future + at) = 0;
   *spawner->link = future;
   spawner->nodes++;
   return future;
+}
+
+void *spawner_add(struct spawner *spawner, const struct future_type *type)
+{
+  return spawner_add_raw(spawner, type, sizeof(struct kfuture));
 }
 
 static HOT int op_ready(struct spawner *spawner, const int64 arg[])

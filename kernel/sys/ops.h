@@ -23,6 +23,10 @@ typedef int future_op(struct spawner *spawner, const int64 arg[]);
 // Adds a node of type->size bytes to the tree, zeros after its kfuture. Null if memory has run out.
 MUST_USE void *spawner_add(struct spawner *spawner, const struct future_type *type);
 
+// The same, but the zeros begin after raw_size bytes, which the caller is about to fill anyway.
+MUST_USE void *spawner_add_raw(struct spawner *spawner, const struct future_type *type,
+                               size_t raw_size);
+
 // Builds the tree that a description stands for, and counts its nodes against the process's limit.
 // The root goes in room, or is allocated if it does not fit; with no room, it is allocated behind a
 // struct task. A refusal has no effect.

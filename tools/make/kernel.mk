@@ -8,7 +8,7 @@ endif
 FRAME_POINTERS = -fno-omit-frame-pointer -fno-optimize-sibling-calls
 MODE_CFLAGS_checked = -DMODE_CHECKED -DCHECKED=1 -O2 $(FRAME_POINTERS)
 MODE_CFLAGS_race = -DMODE_RACE -DCHECKED=1 -O2 $(FRAME_POINTERS)
-MODE_CFLAGS_fast = -DMODE_FAST -DCHECKED=0 -O2 -flto -flto-partition=one
+MODE_CFLAGS_fast = -DMODE_FAST -DCHECKED=0 -O3 -flto -flto-partition=one
 
 # C gets no floating point, so a trap need not save those registers. Newer compilers want
 # the CSR and fence.i instructions named, and older ones do not know the names.
