@@ -2,6 +2,7 @@
 #include "debug/hooks.h"
 
 #include "async/executor.h"
+#include "debug/race.h"
 #include "debug/context.h"
 #include "debug/deadlock.h"
 #include "debug/lockstat.h"
@@ -111,6 +112,7 @@ void debug_switching(struct thread *from, struct thread *to)
   lockstat_switching(from);
   waits_switching(from);
   TRACE(trace_thread(TRACE_SWITCH, to));
+  race_start();
 }
 
 void debug_task_woken(struct task *task)

@@ -3,6 +3,8 @@
 KERNEL_SOURCES := $(sort $(shell find kernel -name '[!.]*.[cS]'))
 ifeq ($(MODE),fast)
 KERNEL_SOURCES := $(filter-out kernel/debug/%,$(KERNEL_SOURCES))
+else ifeq ($(MODE),checked)
+KERNEL_SOURCES := $(filter-out kernel/debug/race%,$(KERNEL_SOURCES))
 endif
 
 FRAME_POINTERS = -fno-omit-frame-pointer -fno-optimize-sibling-calls
