@@ -2,11 +2,11 @@
 #include "debug/hooks.h"
 
 #include "async/executor.h"
-#include "debug/race.h"
 #include "debug/context.h"
 #include "debug/deadlock.h"
 #include "debug/lockstat.h"
 #include "debug/order.h"
+#include "debug/race.h"
 #include "debug/replay.h"
 #include "debug/trace.h"
 #include "debug/waits.h"
