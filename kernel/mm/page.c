@@ -25,6 +25,7 @@ struct free_list {
 } __attribute__((aligned(64)));
 
 static struct free_list free_lists[MAX_HARTS];
+static uint32 thieves, thefts; // atomic: harts that are in page_steal, and how often it has paid
 
 // Fixed at boot.
 static struct page *pages; // one for each page from pages_start up
@@ -90,6 +91,27 @@ static struct page *page_steal(void)
   return NULL;
 }
 
+// A batch on its way between lists is in neither. So finding nothing means that there is nothing
+// only if no other thief, once all have finished, turns out to have found something meanwhile.
+static struct page *page_search(void)
+{
+  uint32 thefts_before;
+
+  do {
+    thefts_before = __atomic_load_n(&thefts, __ATOMIC_SEQ_CST);
+    __atomic_fetch_add(&thieves, 1, __ATOMIC_SEQ_CST);
+    struct page *page = page_steal();
+    if (page)
+      __atomic_fetch_add(&thefts, 1, __ATOMIC_SEQ_CST);
+    __atomic_fetch_sub(&thieves, 1, __ATOMIC_SEQ_CST);
+    if (page)
+      return page;
+    while (__atomic_load_n(&thieves, __ATOMIC_SEQ_CST) > 0)
+      continue;
+  } while (__atomic_load_n(&thefts, __ATOMIC_SEQ_CST) != thefts_before);
+  return NULL;
+}
+
 static void pages_reclaim(void)
 {
   for (int i = reclaimer_count - 1; i >= 0; i--) // later layers free into earlier ones
@@ -98,11 +120,11 @@ static void pages_reclaim(void)
 
 static RARELY struct page *page_find_elsewhere(void)
 {
-  push_off(); // a batch on its way between lists is hidden from other harts, so do not dawdle
-  struct page *page = page_steal();
+  push_off(); // other harts may spin until this thief has finished
+  struct page *page = page_search();
   if (!page) {
     pages_reclaim();
-    page = page_steal();
+    page = page_search();
   }
   pop_off();
   return page;
