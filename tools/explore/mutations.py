@@ -33,7 +33,6 @@ EXECUTOR = "kernel/async/executor.c"
 SPAWNED = "kernel/async/spawned.c"
 SIMPLE = "kernel/async/simple.c"
 COMBINATOR = "kernel/async/combinator.c"
-WORKER = "kernel/async/worker.c"
 NOTIFY = "kernel/fs/notify.c"
 PIPE = "kernel/fs/pipe.c"
 FILE = "kernel/fs/file.c"
@@ -101,6 +100,9 @@ MUTATIONS = [Mutation(*row) for row in [
      "scaling/stealing", "could allocate only"),
     ("scaling/plain-count", PAGE, "relaxed_add(&page_at(page)->references, 1);",
      "page_at(page)->references++;", "scaling/reference-counts", "data race"),
+    ("scaling/count-under-lock", PAGE, "relaxed_add(&page_at(page)->references, 1);",
+     "acquire(&free_lists->lock); relaxed_add(&page_at(page)->references, 1); "
+     "release(&free_lists->lock);", "scaling/counts-take-no-lock", "contention"),
     ("scaling/relaxed-last-reference", PAGE, "__ATOMIC_ACQ_REL", "__ATOMIC_RELAXED",
      "scaling/last-reference", "data race"),
 
@@ -126,7 +128,7 @@ MUTATIONS = [Mutation(*row) for row in [
      "  return quiet ||", "executor/wake-before-user-mode", "end of the time slice"),
     ("executor/cancel-without-wake", EXECUTOR, "  wake(&task->waker);", "",
      "executor/exit-with-tasks", "lost wakeup"),
-    ("executor/task-leaked", SPAWNED, "slab_free(allocation);", "",
+    ("executor/task-leaked", SPAWNED, "slab_free(allocation);", ";",
      "executor/exit-with-tasks", "leak"),
 
     ("futures/separate-holds", NOTIFY, AWAIT_NOTIFY,
@@ -153,4 +155,23 @@ MUTATIONS = [Mutation(*row) for row in [
      "combinators/timeout-against-complete", "left its timer"),
     ("combinators/result-lost-to-timeout", COMBINATOR, " && child->result == -ECANCELED", "",
      "combinators/timeout-against-complete", "lost its child's result"),
+
+    ("pages/thieves-not-awaited", PAGE, "(&thieves, __ATOMIC_SEQ_CST) > 0",
+     "(&thieves, __ATOMIC_SEQ_CST) > 8", "pages/no-false-shortage", "allocation failed"),
+    ("timers/next-not-watched", TIMER, "timers_watch(timers.pending.least->key);", ";",
+     "timers/two-sleepers", "end of the time slice"),
+    ("slab/free-without-lock", SLAB, "if (!slab->free)\n    list_append(",
+     "release(&pool->lock); bool full = !slab->free; acquire(&pool->lock); if (full) list_append(",
+     "slab/grow-against-free", "data race"),
+    ("pipe/close-without-wakeup", PIPE, "wakeup_first(other_end);", "",
+     "pipe/reader-leaves", "lost wakeup"),
+    ("pipe/next-reader-not-woken", PIPE, "if (pipe_is_readable(pipe))", "if (false)",
+     "pipe/two-readers", "lost wakeup"),
+    ("pipe/freed-by-first-close", PIPE, "!pipe->read_end_open && !pipe->write_end_open", "true",
+     "pipe/close-against-close", "use after free"),
+    ("pipe/unused-tested-late", PIPE, "if (unused)",
+     "if (!pipe->read_end_open && !pipe->write_end_open)", "pipe/close-against-close",
+     "data race|use after free"),
+    ("file/relaxed-last-reference", FILE, "__ATOMIC_ACQ_REL", "__ATOMIC_RELAXED",
+     "file/last-reference", "data race"),
 ]]

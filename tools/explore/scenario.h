@@ -49,5 +49,8 @@ void explore_become(int hart);
 // Stays in user mode until an interrupt has been handled. Interrupts are off before and after.
 void explore_user_mode(void);
 
+// How often this hart has turned its interrupts off, as it must to take a spinlock.
+int explore_critical_sections(void);
+
 // How often in this schedule a hart has taken a lock that another hart had used.
 int explore_lock_handovers(void);

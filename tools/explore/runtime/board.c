@@ -66,6 +66,7 @@ bool interrupts_off(void)
   hart_step(has_user_mode ? STEP_SHARED : STEP_INTERRUPT);
   trace_step();
   cpu_now()->interrupts_on = false;
+  cpu_now()->critical_sections++;
   return true;
 }
 
@@ -84,7 +85,7 @@ void hart_interrupt(const struct hart *hart)
 
 int64 clock_now(void)
 {
-  hart_step(scenario->timed ? STEP_SHARED : STEP_PRIVATE);
+  hart_step(scenario->timed ? STEP_CLOCK : STEP_PRIVATE);
   return run.now;
 }
 
@@ -147,6 +148,11 @@ void explore_pause(void)
   hart_step(STEP_SHARED);
   trace_step();
   cpu_now()->watched_count = 0;
+}
+
+int explore_critical_sections(void)
+{
+  return cpu_now()->critical_sections;
 }
 
 void explore_become(int hart)

@@ -69,8 +69,8 @@ static bool is_possible(enum action action, int hart)
   if (action == ACTION_HART)
     return can_run(cpu);
   if (action == ACTION_TIMER)
-    return scenario->timed && is_interruptible(cpu) && cpu->deadline != NEVER &&
-           cpu->deadline > run.now;
+    return scenario->timed && (cpu->state == CPU_RUNNING || is_interruptible(cpu)) &&
+           cpu->deadline != NEVER && cpu->deadline > run.now;
   return scenario->interrupt && !run.device_fired && is_interruptible(cpu);
 }
 
@@ -86,13 +86,14 @@ static void action_prepare(enum action action, int hart)
 static void choices_offer(enum step_kind kind, int usual, bool blocked)
 {
   for (int hart = 0; hart < cpu_count; hart++) {
-    if (hart != run.hart && kind != STEP_SHARED)
+    if (hart != run.hart && kind == STEP_INTERRUPT)
       continue;
     if (hart != usual && is_possible(ACTION_HART, hart))
       search_offer(ACTION_HART, hart, !blocked);
     if (hart != run.hart && run.cpus[hart].state != CPU_WAITING)
       continue; // it gets these offers when it next runs
-    if (is_possible(ACTION_TIMER, hart))
+    if (is_possible(ACTION_TIMER, hart) &&
+        (kind == STEP_CLOCK || is_interruptible(&run.cpus[hart])))
       search_offer(ACTION_TIMER, hart, true);
     if (is_possible(ACTION_DEVICE, hart))
       search_offer(ACTION_DEVICE, hart, true);
@@ -220,7 +221,7 @@ bool hart_is_rereading(const void *word)
   const struct cpu *cpu = cpu_now();
   int index = watch_index(cpu, word);
 
-  return (index >= 0 && cpu->watched[index].reads > 1) ||
+  return (index >= 0 && cpu->watched[index].reads > 3) ||
          (cpu->retried == word && cpu->retries > 1);
 }
 

@@ -13,7 +13,7 @@ static inline void plain(const void *address, size_t size, int flags, const void
 {
   memory_step(address, flags);
   memory_access(address, size, flags, pc);
-  if (flags & MEMORY_WRITE)
+  if (flags & MEMORY_WRITE && fiber_owning(address) != fiber_now) // a spin may have locals
     hart_changed(word_of(address));
 }
 

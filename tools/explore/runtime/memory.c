@@ -113,7 +113,8 @@ void memory_step(const void *address, int flags)
       kind = STEP_SHARED;
   }
   hart_step(kind);
-  if (tracing && (atomic || unguarded || scenario->on_hart[0]) && !board_is_statistic(address))
+  bool telling = options.full || scenario->on_hart[0] || (unguarded && flags & MEMORY_WRITE);
+  if (tracing && (atomic || telling) && !board_is_statistic(address))
     trace_step();
 }
 

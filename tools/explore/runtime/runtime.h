@@ -59,6 +59,7 @@ enum step_kind {
   STEP_PRIVATE,   // nobody else could tell if it came later
   STEP_INTERRUPT, // only this hart's interrupts could
   STEP_SHARED,
+  STEP_CLOCK, // shared, and time may pass even with interrupts off
 };
 
 enum cpu_state {
@@ -75,6 +76,7 @@ struct cpu {
   struct fiber *fiber;
   bool interrupts_on, software_pending, device_pending;
   int64_t deadline;
+  int critical_sections;
   struct { // what it has read atomically since it last changed anything
     const void *word;
     int reads;

@@ -51,7 +51,8 @@ static void expect_all_free(void)
     page_free(pages[i]);
 }
 
-// An allocation may fail while another thief is carrying the free pages, so this does not insist.
+// An answer to the lab may fail while another thief carries the free pages, so this does not
+// insist.
 static void use_pages(int index, int count)
 {
   char *pages[PAGES];
@@ -127,6 +128,21 @@ static void share_and_free(int index)
 SCENARIO(counts, "scaling/reference-counts", share_page,
          .on_hart = {share_and_free, share_and_free}, .pages = PAGES, .finish = expect_all_free)
 
+static void count_without_lock(int index)
+{
+  int before = explore_critical_sections();
+
+  page_share(shared);
+  page_free(shared);
+  expect(explore_critical_sections() == before,
+         "contention: a lock was taken only to count a reference; use an atomic");
+  page_free(shared);
+}
+
+SCENARIO(atomic, "scaling/counts-take-no-lock", share_page,
+         .on_hart = {count_without_lock, count_without_lock}, .pages = PAGES,
+         .finish = expect_all_free)
+
 // Whoever frees the page last may allocate it again, and must write only after the other has read.
 static void read_and_free(int index)
 {
@@ -137,3 +153,15 @@ static void read_and_free(int index)
 
 SCENARIO(last, "scaling/last-reference", share_page, .on_hart = {read_and_free, read_and_free},
          .pages = PAGES, .finish = expect_all_free)
+
+// More than the lab asks: pages that another thief is carrying are waited for.
+static void insist_on_page(int index)
+{
+  char *page = page_alloc();
+
+  expect(page, "an allocation failed with %d of %d pages free", total - 1, total);
+  page_free(page);
+}
+
+SCENARIO(shortage, "pages/no-false-shortage", deal_to_last,
+         .on_hart = {insist_on_page, insist_on_page}, .pages = PAGES, .finish = expect_all_free)

@@ -1,0 +1,131 @@
+"""The explorer: the kernel passes, every mutation fails, other right answers pass, and it replays."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import unittest
+
+from tools.explore.mutate import Mutator, is_caught
+from tools.explore.mutations import (EXECUTOR, MUTATIONS, SLEEPLOCK, SPINLOCK, SWAP, UNLOCK,
+                                     Mutation)
+from tools.machine import ROOT, make
+
+BY_NAME = {mutation.name: mutation for mutation in MUTATIONS}
+LABS = {"spinlock", "interrupts", "sleep", "scaling", "executor", "futures"}
+
+
+def setUpModule():
+    global mutator
+    make("build/explore")
+    mutator = Mutator()
+
+
+def run(*command):
+    return subprocess.run(command, cwd=ROOT, text=True, capture_output=True)
+
+
+def explore(*arguments):
+    return run("build/explore", *arguments)
+
+
+def command_in(report, label):
+    return shlex.split(re.search(rf"^{label}: (.*)", report, re.MULTILINE)[1])
+
+
+class Kernel(unittest.TestCase):
+    def test_every_scenario_passes_in_every_schedule(self):
+        names = explore("--list").stdout.split()
+        self.assertLessEqual(LABS, {name.split("/")[0] for name in names})
+        result = explore()
+        self.assertEqual(result.returncode, 0, result.stdout)
+        passed = re.findall(r"^(\S+): ok, (?:all \d+ schedules|in its only)", result.stdout, re.M)
+        self.assertEqual(passed, names)
+
+
+class Mutations(unittest.TestCase):
+    def test_each_is_caught_for_its_own_reason(self):
+        self.assertGreaterEqual(len(BY_NAME), 25)
+        for mutation in MUTATIONS:
+            with self.subTest(mutation.name):
+                result = mutator.explore(mutation)
+                self.assertTrue(is_caught(mutation, result), result.stdout)
+
+    def test_broken_code_is_a_failure_with_a_cause(self):
+        for name, new, cause in [("null", "*(volatile int *)0 = 1;", "crash: a null pointer"),
+                                 ("loop", "for (;;);", "endless loop: it touches no memory"),
+                                 ("panic", 'panic("no %d", 7);', "panic: no 7")]:
+            with self.subTest(name):
+                mutation = Mutation("broken/" + name, SLEEPLOCK, "wakeup(&lock->released);", new,
+                                    "sleep/lock-holder", cause)
+                result = mutator.explore(mutation)
+                self.assertTrue(is_caught(mutation, result), result.stdout)
+                self.assertIn("in releasesleep, sleeplock.c:", result.stdout)
+
+    def test_other_right_answers_pass(self):
+        for name, path, old, new, area in [
+            ("test-and-swap", SPINLOCK, SWAP, "relaxed_load(&lock->locked) || " + SWAP, "spinlock"),
+            ("compare", SPINLOCK, SWAP, "!__sync_bool_compare_and_swap(&lock->locked, 0, 1)",
+             "spinlock"),
+            ("locals", SPINLOCK, SWAP,
+             "({ uint32 zero = 0; relaxed_load(&lock->locked) || !__atomic_compare_exchange_n("
+             "&lock->locked, &zero, 1, true, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED); })", "spinlock"),
+            ("counted", SPINLOCK, "debug_spinning(lock);",
+             "{ static int spins; relaxed_add(&spins, 1); }", "spinlock/exclusion"),
+            ("fence", SPINLOCK, UNLOCK, "__sync_synchronize(); relaxed_store(&lock->locked, 0);",
+             "spinlock"),
+            ("wake-first", SLEEPLOCK, "wakeup(&", "wakeup_first(&", "sleep"),
+        ]:
+            with self.subTest(name):
+                result = mutator.explore(Mutation("right/" + name, path, old, new, area, ""))
+                self.assertEqual(result.returncode, 0, result.stdout)
+
+
+class Reports(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        mutation = BY_NAME["executor/woken-state-dropped"]._replace(name="reports/woken")
+        cls.program, cls.scenario = mutator.build(mutation), mutation.scenario
+        cls.report = run(cls.program, cls.scenario).stdout
+
+    def test_table_has_a_column_for_each_hart_and_source_lines(self):
+        self.assertRegex(self.report, r"hart 0 +\|  hart 1")
+        self.assertIn("-- preempted", self.report)
+        line, text = re.search(r"\|  executor\.c:(\d+) (acquire.*)", self.report).groups()
+        self.assertIn(text, (ROOT / EXECUTOR).read_text().splitlines()[int(line) - 1])
+        self.assertLess(len(self.report.splitlines()), 50)
+
+    def test_search_and_replay_give_the_same_report(self):
+        self.assertEqual(run(self.program, self.scenario).stdout, self.report)
+        replay = run(*command_in(self.report, "replay"))
+        self.assertEqual((replay.returncode, replay.stdout), (1, self.report))
+
+    def test_the_failure_needs_its_preemption(self):
+        self.assertEqual(run(self.program, self.scenario, "--replay", "none").returncode, 0)
+        result = run(self.program, self.scenario, "--preemptions", "0", "--random", "0")
+        self.assertEqual(result.returncode, 0)
+
+    def test_random_schedules_find_it_and_replay(self):
+        result = run(self.program, self.scenario, "--preemptions", "0", "--random", "2000")
+        self.assertIn("lost wakeup", result.stdout)
+        self.assertEqual(run(*command_in(result.stdout, "replay")).stdout, result.stdout)
+
+    @unittest.skipUnless(shutil.which("gdb"), "needs the host's gdb")
+    def test_gdb_stops_at_the_failure(self):
+        report = mutator.explore(BY_NAME["spinlock/relaxed-release"]._replace(name="reports/gdb"))
+        gdb, *arguments = command_in(report.stdout, "debug")
+        at = arguments.index("--args")
+        result = run(gdb, "-nx", "-batch", *arguments[:at], "-ex", "backtrace", *arguments[at:])
+        self.assertRegex(result.stdout, r"#\d+ .* take_turns ")
+
+
+class Usage(unittest.TestCase):
+    def test_bad_arguments_are_refused_by_name(self):
+        for arguments, words in [(["sleep", "slep"], "'slep'"), (["--random", "-1"], "'-1'"),
+                                 (["sleep", "--replay", "none"], "one scenario"),
+                                 (["sleep/twice", "--replay", "5h7"], "'5h7'"),
+                                 (["sleep/twice", "--replay", "5"], "'5'"), (["--what"], "usage")]:
+            with self.subTest(arguments):
+                result = explore(*arguments)
+                self.assertEqual((result.returncode, result.stdout), (2, ""))
+                self.assertIn(words, result.stderr)

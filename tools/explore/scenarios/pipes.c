@@ -1,0 +1,142 @@
+// Pipes, through the plain calls: each thread blocks on a future.
+#include "async/spawned.h"
+#include "fs/pipe.h"
+#include "scenarios/support.h"
+
+static struct file *read_end, *write_end;
+static char bytes[16 * PAGE_SIZE];
+static int64 counts[SCENARIO_THREADS];
+
+static void setup(void)
+{
+  expect(pipe_create(&read_end, &write_end) == 0, "memory ran out");
+}
+
+static int64 pipe_read(int index, char *buffer, int64 length)
+{
+  return read_end->type->plain_read(read_end, &executors[index], (uint64)buffer, length);
+}
+
+static int64 pipe_write(int index, const char *buffer, int64 length)
+{
+  return write_end->type->plain_write(write_end, &executors[index], (uint64)buffer, length);
+}
+
+static void write_and_close(int index)
+{
+  expect(pipe_write(index, "ab", 2) == 2, "a write to an open pipe failed");
+  file_put(write_end);
+}
+
+static void read_to_end(int index)
+{
+  char got[4] = "";
+
+  expect(pipe_read(index, got, 3) == 2 && got[0] == 'a' && got[1] == 'b', "the read lost bytes");
+  expect(pipe_read(index, got, 3) == 0, "a read after the writer's close did not return 0");
+  file_put(read_end);
+}
+
+SCENARIO(transfer, "pipe/read-against-write", setup, .threads = {read_to_end, write_and_close})
+
+static void close_read_end(int index)
+{
+  file_put(read_end);
+}
+
+static void close_write_end(int index)
+{
+  file_put(write_end);
+}
+
+SCENARIO(closes, "pipe/close-against-close", setup, .threads = {close_read_end, close_write_end})
+
+static void setup_shared(void)
+{
+  setup();
+  file_hold(read_end);
+}
+
+static void read_one(int index)
+{
+  char got;
+
+  expect(pipe_read(index, &got, 1) == 1, "a reader got no byte, though two were written");
+  file_put(read_end);
+}
+
+// The write end stays open, so only the first reader can wake the second.
+static void write_two(int index)
+{
+  expect(pipe_write(index, "ab", 2) == 2, "a write to an open pipe failed");
+}
+
+static void finish_write_end(void)
+{
+  file_put(write_end);
+}
+
+SCENARIO(readers, "pipe/two-readers", setup_shared, .threads = {read_one, read_one, write_two},
+         .finish = finish_write_end, .large = true)
+
+static void setup_full(void)
+{
+  static struct transfer fill;
+  static struct counter waker;
+
+  setup();
+  counter_init(&waker);
+  future_init(&fill.future, write_end->type->write);
+  transfer_init(&fill, write_end, (uint64)bytes, sizeof bytes);
+  expect(counter_poll(&waker, &fill.future) == PENDING, "the pipe took %zu bytes", sizeof bytes);
+  fill.future.cancelled = true;
+  expect(counter_poll(&waker, &fill.future) > 0, "a cancelled write lost its count");
+  future_release(&fill.future);
+}
+
+static void write_one(int index)
+{
+  counts[index] = pipe_write(index, "c", 1);
+  file_put(write_end);
+}
+
+static void make_room(int index)
+{
+  char got;
+
+  expect(pipe_read(index, &got, 1) == 1, "a read of a full pipe failed");
+}
+
+static void expect_written(void)
+{
+  expect(counts[0] == 1, "a write returned %ld once there was room", counts[0]);
+  file_put(read_end);
+}
+
+static void expect_broken(void)
+{
+  expect(counts[0] == -EPIPE, "a write with no room and no reader returned %ld", counts[0]);
+}
+
+SCENARIO(full, "pipe/full", setup_full, .threads = {write_one, make_room}, .finish = expect_written)
+SCENARIO(broken, "pipe/reader-leaves", setup_full, .threads = {write_one, close_read_end},
+         .finish = expect_broken)
+
+// Either the cancelled read has the bytes, or the pipe still does.
+static void cancel_then_read(int index)
+{
+  static struct transfer read;
+  static struct task task;
+
+  future_init(&read.future, read_end->type->read);
+  transfer_init(&read, read_end, (uint64)bytes, 2);
+  task_start(&task, &executors[index], &read.future);
+  task_cancel(&task);
+  expect(task_await(&executors[index], &task, FOREVER), "an await with no deadline gave up");
+  if (read.future.result == -ECANCELED)
+    expect(pipe_read(index, bytes, 2) == 2, "a cancelled read took the bytes with it");
+  expect(bytes[0] == 'a' && bytes[1] == 'b', "the read lost bytes");
+  file_put(read_end);
+}
+
+SCENARIO(cancel, "pipe/cancel-against-write", setup, .threads = {cancel_then_read, write_and_close})

@@ -1,0 +1,98 @@
+// Slabs, timers and the references to an open file.
+#include "arch/clock.h"
+#include "fs/file.h"
+#include "mm/page.h"
+#include "mm/slab.h"
+#include "scenarios/support.h"
+#include "sched/timer.h"
+
+static uint64 pages_before;
+
+static void count_pages(void)
+{
+  pages_before = pages_available();
+}
+
+static void use_object(int index)
+{
+  char *object = slab_alloc(SLAB_MAX);
+
+  expect(object, "memory ran out");
+  object[0] = (char)index;
+  slab_free(object);
+}
+
+static void expect_pages_back(void)
+{
+  uint64 pages = pages_available();
+
+  expect(pages == pages_before, "leak: %lu pages were free, and now %lu are", pages_before, pages);
+}
+
+SCENARIO(slab, "slab/grow-against-free", count_pages, .threads = {use_object, use_object},
+         .finish = expect_pages_back, .pages = 4, .large = true)
+
+static void nap_in_turn(int index)
+{
+  int64 deadline = clock_after((2 - index) * MILLISECOND);
+
+  timer_sleep_until(deadline);
+  expect(clock_now() >= deadline, "a timer fired early");
+}
+
+static void nap_on_time(int index)
+{
+  int64 start = clock_now();
+
+  nap_in_turn(index);
+  expect(clock_now() - start < 5 * MILLISECOND, "a timer waited for the end of the time slice");
+}
+
+SCENARIO(sleepers, "timers/two-sleepers", .threads = {nap_on_time, nap_on_time})
+SCENARIO(register, "timers/register-against-expire", .threads = {nap_in_turn, nap_in_turn},
+         .timed = true, .large = true)
+
+// The hart that watches for the first deadline may find that timer gone.
+static void stop_timer(int index)
+{
+  static struct timer timer;
+  static struct counter waker;
+
+  counter_init(&waker);
+  if (!timer_poll(&timer, clock_after(MILLISECOND), &waker.waker))
+    timer_stop(&timer);
+  expect(!timer.waker, "a stopped timer is still pending");
+}
+
+SCENARIO(stop, "timers/stop-against-expire", .threads = {nap_in_turn, stop_timer}, .timed = true)
+
+static struct file file;
+static int uses[2], closes;
+
+static void file_close(struct file *closed)
+{
+  expect(uses[0] + uses[1] == 2, "a file was closed while it was in use");
+  closes++;
+}
+
+static void open_file(void)
+{
+  static const struct file_type type = {.close = file_close};
+
+  file_init(&file, &type, 0);
+  file_hold(&file);
+}
+
+static void use_file(int index)
+{
+  uses[index]++;
+  file_put(&file);
+}
+
+static void expect_closed(void)
+{
+  expect(closes == 1, "a file was closed %d times", closes);
+}
+
+SCENARIO(file, "file/last-reference", open_file, .on_hart = {use_file, use_file},
+         .finish = expect_closed)
