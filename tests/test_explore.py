@@ -1,4 +1,4 @@
-"""The explorer: the kernel passes, every mutation fails, other right answers pass, and it replays."""
+"""The explorer: the kernel passes, each mutation fails, other answers pass, failures replay."""
 
 import re
 import shlex
