@@ -34,7 +34,7 @@ struct scenario {
     scenario_add(&scenario_##identifier);                                                          \
   }
 
-void scenario_add(const struct scenario *scenario);
+void scenario_add(const struct scenario *added);
 
 // Ends the schedule as a failure.
 _Noreturn void explore_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -7,7 +7,9 @@
 #define interrupts_on riscv_interrupts_on
 #define interrupts_off riscv_interrupts_off
 #define hart_wait riscv_hart_wait
+#define asm(name) // the host has no tp to bind a variable to
 #include_next "arch/hart.h"
+#undef asm
 #undef this_hart
 #undef current_thread
 #undef interrupts_are_on
