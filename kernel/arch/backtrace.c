@@ -49,7 +49,7 @@ int backtrace_capture(uint64 frame_pointer, uint64 addresses[], int limit)
          frame_pointer % 8 == 0) {
     const uint64 *record = (const uint64 *)frame_pointer;
     floor = frame_pointer + 16;
-    if (is_code(record[-1])) {
+    if (is_code(record[-1] - 1)) { // the call, which may be the kernel's last instruction
       addresses[count++] = record[-1];
       frame_pointer = record[-2];
     } else {
