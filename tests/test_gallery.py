@@ -121,7 +121,8 @@ class Gallery(unittest.TestCase):
         self.assertRegex(guest.before, r'"partner" has slept on "printer owner" for \d+ ms\n'
                          r'    waits for sleep-lock "printer owner", held by "init" \(pid 1\)\n')
         self.assertRegex(guest.before, r'"init" \(pid 1\) has slept on "page printed" for \d+ ms\n'
-                         r'    has held sleep-lock "printer owner" for \d+ ms, taken in lost_wakeup')
+                         r'    has held sleep-lock "printer owner" for \d+ ms, '
+                         r'taken in lost_wakeup')
 
     def test_order_checker_can_be_silenced(self):
         status, console = boot("inversion", boot_args="lock_order=0")

@@ -55,13 +55,16 @@ class Lockstat(unittest.TestCase):
         self.assertIn("run queue", list(picture.itertext()))
         self.assertEqual(len(picture.findall("*[@marker-end]")), dot.count("->"))
 
-    def test_ctrl_t_shows_tasks_while_the_shell_waits(self):
+    def test_ctrl_t_shows_calls_and_tasks(self):
         with Machine(harts=1) as guest:
             guest.type("sleep 1000 &\n")
             guest.expect(r"1000 &\n(.|\n)*?\$ ")
             for _ in range(1000):  # until both have gone to sleep
                 guest.type("\x14")
                 guest.expect(r'^"log" .*\n')
-                if re.search(r'"sleep" .* slept.*\n.*awaits.*\n"sh" .* slept.*\n.*awaits', guest.before):
+                if re.search(r'"sleep" .* slept.*\n.*awaits.*\n"sh" .* slept.*\n.*awaits',
+                             guest.before):
                     break
-        print(guest.before)
+        self.assertRegex(guest.before, r'"sh" \(pid 2\) has slept .* for \d+ ms\n'
+                         r'    its call awaits console read, on "console input";\n'
+                         r'    task \d+ \(wait\) awaits wait, on "child exit";\n')

@@ -26,18 +26,28 @@ static inline void context_acquired(struct spinlock *lock)
   held_push(&hart->held, &lock->debug);
 }
 
+// The common case of context_releasing. Returns false, having done nothing, in any other.
+static inline bool context_release_newest(struct spinlock *lock)
+{
+  struct hart_debug *hart = this_hart_debug();
+
+  if (interrupts_are_on() || hart->held != &lock->debug)
+    return false;
+  hart->held = lock->debug.below;
+  return true;
+}
+
 static inline void context_releasing(struct spinlock *lock)
 {
   if (interrupts_are_on() || !held_remove(&this_hart_debug()->held, &lock->debug))
     context_report_release(lock);
 }
 
-static inline void context_pop_off(void)
+static inline bool context_may_pop_off(void)
 {
   int depth = this_hart()->off_depth;
 
-  if (interrupts_are_on() || depth < 1 || (depth == 1 && this_hart_debug()->held))
-    context_report_pop_off();
+  return !interrupts_are_on() && (depth > 1 || (depth == 1 && !this_hart_debug()->held));
 }
 
 static inline void context_sleeplock_acquired(struct sleeplock *lock)

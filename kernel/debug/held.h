@@ -20,6 +20,14 @@ static inline struct hart_debug *this_hart_debug(void)
   return &hart_debugs[this_hart()->index];
 }
 
+// Atomic: how many want to hear of every acquire and release, such as the tracer and lockstat.
+extern int spinlock_watchers;
+
+static inline bool spinlocks_are_watched(void)
+{
+  return relaxed_load(&spinlock_watchers) != 0;
+}
+
 // Only in hooks.c, which is compiled to leave the frame pointer alone: the frame of the function
 // that called the hook.
 static inline uint64 hooked_frame(void)
@@ -34,6 +42,7 @@ static inline void held_push(struct lock_debug **top, struct lock_debug *lock)
 {
   lock->below = *top;
   lock->taken_at = ((const uint64 *)hooked_frame())[-1];
+  __atomic_signal_fence(__ATOMIC_RELEASE); // Ctrl-T may interrupt, and walk the stack
   *top = lock;
 }
 

@@ -1,6 +1,10 @@
 // Each hook passes its event to the checkers that want it.
+//
+// The four that every acquire and release calls are split. The common case calls nothing; the
+// rest, and whoever is counted in spinlock_watchers, is in a second half.
 #include "debug/hooks.h"
 
+#include "arch/machine.h"
 #include "async/executor.h"
 #include "debug/context.h"
 #include "debug/deadlock.h"
@@ -17,6 +21,8 @@ void debug_init(void)
   waits_init();
   replay_init();
   trace_init();
+  if (machine_option("seed", -1) >= 0 || relaxed_load(&trace_is_on))
+    relaxed_add(&spinlock_watchers, 1);
 }
 
 void debug_spinlock_init(struct spinlock *lock)
@@ -24,10 +30,16 @@ void debug_spinlock_init(struct spinlock *lock)
   lock_enrol(&lock->debug, lock->name, false);
 }
 
+static RARELY void debug_acquiring_fully(struct spinlock *lock)
+{
+  order_check(this_hart_debug()->held, &lock->debug);
+  replay_point();
+}
+
 void debug_acquiring(struct spinlock *lock)
 {
-  order_check_spinlock(&lock->debug);
-  replay_point();
+  if (!order_is_known(this_hart_debug()->held, &lock->debug) || spinlocks_are_watched())
+    debug_acquiring_fully(lock);
 }
 
 void debug_spinning(struct spinlock *lock)
@@ -37,25 +49,45 @@ void debug_spinning(struct spinlock *lock)
   replay_spinning();
 }
 
-void debug_acquired(struct spinlock *lock)
+static RARELY void debug_acquired_fully(struct spinlock *lock)
 {
-  context_acquired(lock);
-  lockstat_acquired(&lock->debug);
+  lockstat_hold_begun(&lock->debug);
   replay_acquired(lock);
   TRACE(trace_event(TRACE_ACQUIRE, lock, lock->name, 0));
 }
 
-void debug_releasing(struct spinlock *lock)
+void debug_acquired(struct spinlock *lock)
+{
+  context_acquired(lock);
+  lockstat_acquired(&lock->debug);
+  if (spinlocks_are_watched())
+    debug_acquired_fully(lock);
+}
+
+static RARELY void debug_releasing_fully(struct spinlock *lock)
 {
   context_releasing(lock);
   lockstat_releasing(&lock->debug);
   TRACE(trace_event(TRACE_RELEASE, lock, NULL, 0));
 }
 
+void debug_releasing(struct spinlock *lock)
+{
+  if (spinlocks_are_watched() || !context_release_newest(lock))
+    debug_releasing_fully(lock);
+}
+
+static RARELY void debug_pop_off_fully(void)
+{
+  if (!context_may_pop_off())
+    context_report_pop_off();
+  replay_point();
+}
+
 void debug_pop_off(void)
 {
-  context_pop_off();
-  replay_point();
+  if (!context_may_pop_off() || spinlocks_are_watched())
+    debug_pop_off_fully();
 }
 
 void debug_sleeplock_init(struct sleeplock *lock)

@@ -50,6 +50,7 @@ static void timing_set(struct thread *thread, bool on)
   int change = on - thread->debug.times_holds;
 
   thread->debug.times_holds = on;
+  relaxed_add(&spinlock_watchers, change);
   if (relaxed_add(&lockstat_timers, change) != 0 || change != 1)
     return;
   relaxed_store(&timing_began, clock_now());

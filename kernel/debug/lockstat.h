@@ -35,6 +35,10 @@ static inline void lockstat_acquired(struct lock_debug *lock)
     counts->handovers += lock->last_hart != 0;
     lock->last_hart = hart;
   }
+}
+
+static inline void lockstat_hold_begun(struct lock_debug *lock)
+{
   if (relaxed_load(&lockstat_timers))
     lock->since = clock_now();
 }

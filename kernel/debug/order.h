@@ -9,19 +9,17 @@ extern uint64 order_followers[MAX_LOCK_CLASSES];
 // Records that wanted is being acquired under held, and reports it if that breaks the order.
 void order_add(const struct lock_debug *held, const struct lock_debug *wanted);
 
-static inline void order_check(const struct lock_debug *held, const struct lock_debug *wanted)
+// held may be null.
+static inline bool order_is_known(const struct lock_debug *held, const struct lock_debug *wanted)
 {
-  if (!(relaxed_load(&order_followers[held->class]) >> wanted->class & 1))
-    order_add(held, wanted);
+  return !held || relaxed_load(&order_followers[held->class]) >> wanted->class & 1;
 }
 
-// The newest is enough: each of the others already has a path to it.
-static inline void order_check_spinlock(const struct lock_debug *wanted)
+// Of the spinlocks held, the newest is enough: each of the others already has a path to it.
+static inline void order_check(const struct lock_debug *held, const struct lock_debug *wanted)
 {
-  const struct lock_debug *held = this_hart_debug()->held;
-
-  if (held)
-    order_check(held, wanted);
+  if (!order_is_known(held, wanted))
+    order_add(held, wanted);
 }
 
 // Here it is not, since a sleep-lock that was only tried has no edge to it.

@@ -20,8 +20,7 @@ test-build: $(OUT)/gallery
 # The gallery never mounts its disk, so it leaves yours alone.
 bug: FS = $(BUILD)/gallery.img
 bug: $(OUT)/gallery $(DISK_INPUTS) need-python ## boot a kernel with the mistake NAME=...; with no NAME, list them
-	@$(call boot,$<,--command=$(call quote,$(value NAME)) \
-	  $(if $(filter 1,$(DEBUG)),--gdb-port $(call quote,$(GDBPORT))))
+	@$(call boot,$<,--command=$(call quote,$(value NAME)))
 
 lockgraph: $(OUT)/kernel $(BUILD)/disk.img need-python ## draw the lock order seen while CMD='...' runs
 	@$(PYTHON) tools/lockgraph.py --kernel $< --output $(BUILD)/lockgraph \
