@@ -140,7 +140,8 @@ class DiskErrors(ImageTest):
             line("open", path="small", count=O_RDWR), line("write", 3, count=3), line("sync", -1),
             line("write", -1, count=3), line("mkdir", -1, path="more"))
         self.assertIn("diskwork: done", console)
-        self.assertEqual(contents(self.image), {**self.before, "/small": pool()[:3] + b"ll\n"})
+        written = dict.fromkeys(["/small", "/dir/alias"], pool()[:3] + b"ll\n")
+        self.assertEqual(contents(self.image), {**self.before, **written})
 
     def test_read_at_boot(self):
         for block in 0, 1, sample(*PROGRAMS).super("inode_start"):
