@@ -131,6 +131,11 @@ static void seq_stops_at_short_write(void)
     struct future steps[] = {writes[i], future_ready(99)};
     CHECK_EQ(await_future(future_seq(steps, 2)), 3);
     CHECK(steps[0].result == 3 && steps[1].result == -ECANCELED);
+
+    struct future write = writes[i], timed = future_timeout(&write, FOREVER);
+    steps[0] = future_seq(&timed, 1);
+    CHECK_EQ(await_future(future_seq(steps, 2)), 3);
+    CHECK_EQ(steps[1].result, -ECANCELED);
   }
 }
 
