@@ -1,0 +1,24 @@
+// A waiter that was chosen and then cancelled takes the notification with it.
+// loses notify-cancel: permit was lost
+// in: kernel/fs/notify.c
+static int64 notified_poll(struct kfuture *future, struct context *context)
+{
+  struct notify_future *self = notify_future_of(future);
+  struct notify *notify = notify_of(future);
+  int64 result = PENDING;
+
+  acquire(&notify->lock);
+  if (self->chosen && !future->cancelled) {
+    result = 0;
+  } else if (future->cancelled) {
+    channel_unregister(&self->waiter);
+    result = -ECANCELED;
+  } else if (notify->permit) {
+    notify->permit = false;
+    result = 0;
+  } else {
+    channel_register(&notify->waiters, &self->waiter, context->waker);
+  }
+  release(&notify->lock);
+  return result;
+}

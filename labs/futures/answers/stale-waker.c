@@ -1,0 +1,24 @@
+// Registers at the first poll only, so a later poll's waker is never called.
+// loses notify-waker: stale waker
+// in: kernel/fs/notify.c
+static int64 notified_poll(struct kfuture *future, struct context *context)
+{
+  struct notify_future *self = notify_future_of(future);
+  struct notify *notify = notify_of(future);
+  int64 result = PENDING;
+
+  acquire(&notify->lock);
+  if (self->chosen) {
+    result = 0;
+  } else if (future->cancelled) {
+    channel_unregister(&self->waiter);
+    result = -ECANCELED;
+  } else if (notify->permit) {
+    notify->permit = false;
+    result = 0;
+  } else if (!future->started) {
+    channel_register(&notify->waiters, &self->waiter, context->waker);
+  }
+  release(&notify->lock);
+  return result;
+}

@@ -1,0 +1,240 @@
+"""The labs' starters, and the grader as students, instructors and Gradescope use it."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+import zipfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+from grader import reports, source, submission
+from grader.grade import OBJECTS, bench_for
+from grader.lab import Lab, Refusal, lab_names, write_files, write_tree
+from machine import BUILD, ROOT, checked_only, slow
+
+SPINLOCK = "kernel/sync/spinlock.c"
+SERVER = "user/kv/server.c"
+
+
+def run_make(*arguments, tree=ROOT):
+    return subprocess.run(["make", "-s", *arguments], cwd=tree, stdin=subprocess.DEVNULL,
+                          env={**os.environ, "MAKEFLAGS": ""}, capture_output=True, text=True)
+
+
+def answer(lab, name):
+    return Lab(lab).patched(ROOT / "labs" / lab / "answers" / f"{name}.c")
+
+
+def with_body(lab, path, name, body):
+    text = Lab(lab).reference()[path]
+    function = source.functions(text)[name]
+    return {path: f"{text[:function.body]}{{\n{body}\n}}{text[function.end:]}"}
+
+
+def lend_objects(lab, tree):
+    """Saves compiling the files that are the same as ours."""
+    for objects in OBJECTS:
+        if (ROOT / objects).is_dir():
+            shutil.copytree(ROOT / objects, tree / objects)
+    now = time.time()
+    for path in (tree / "build").rglob("*"):
+        os.utime(path, (now, now))
+    for path in Lab(lab).files:
+        for stale in (tree / "build").rglob(path[:-1] + "o"):
+            stale.unlink()
+
+
+class Scratch(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="rouse labs "))
+        self.addCleanup(shutil.rmtree, self.folder)
+
+
+class Starters(Scratch):
+    def test_functions_are_found_whatever_surrounds_them(self):
+        text = ('#include "a.h"\n#define M(x) { \\\n }\nint f(void);\n// int g(void) {\n'
+                'struct s t = {h(1)};\nstatic __attribute__((cold)) int\nf(void (*g)(int))\n'
+                '{\n  if (g) { puts("}"); }\n  debug_x();\n  return \'{\';\n}\nint k(void) {}\n')
+        self.assertEqual(list(source.functions(text)), ["f", "k"])
+        self.assertRegex(source.empty(text, "f", "here"),
+                         r'\(int\)\)\n{\n.*debug_x.\n  panic\("exercise: write f; .*\n}\nint k')
+
+    def test_no_tree_holds_its_solution(self):
+        for lab in map(Lab, lab_names()):
+            with self.subTest(lab.name):
+                tree = self.folder / lab.name
+                write_tree(lab, tree)
+                self.assertEqual(sum(test.points for test in lab.tests), 100)
+                self.assertEqual([path.name for path in tree.glob("labs/*/**/*.c")
+                                  if path.parent.name != "guest"], [])
+                texts = {path: "".join(path.read_text(errors="replace").split())
+                         for path in tree.rglob("*") if path.is_file()}
+                starter = lab.starter()
+                hidden = [text[function.start:function.end]
+                          for path, text in lab.reference().items()
+                          for function in source.functions(text).values()
+                          if text[function.start:function.end] not in starter[path]]
+                self.assertTrue(hidden)
+                for solution in hidden:
+                    wanted = "".join(solution.split())
+                    self.assertEqual([path for path in texts if wanted in texts[path]], [])
+
+    def test_answers_still_fit_the_kernel(self):
+        for lab in map(Lab, lab_names()):
+            for path in (lab.folder / "answers").glob("*.c"):
+                self.assertNotEqual(lab.patched(path), lab.reference(), path)
+
+    def test_refusals(self):
+        (self.folder / "mine").write_text("kept")
+        for arguments, message in [
+                (["lab", "LAB=nothing", "DIR=x"], "there is no lab 'nothing'"),
+                (["lab", "LAB=sleep"], "with DIR="),
+                (["lab", "LAB=sleep", f"DIR={self.folder}"], "is in the way"),
+                (["grade", "TEST=nothing"], "no test has 'nothing'"),
+                (["grade", "LAB=sleep", "SUBMISSION=nowhere"], "SUBMISSION must name a folder"),
+                (["gradescope"], "say which lab")]:
+            self.assertIn(message, run_make(*arguments).stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["mine"])
+
+
+class Submissions(Scratch):
+    def take(self, files):
+        write_files(self.folder, files)
+        return submission.take(Lab("sleep"), self.folder, ROOT)
+
+    def test_files_are_found_however_they_were_packed(self):
+        files, notes = self.take({"user/sleep.c": "no", "My Lab/Kernel/sync/Channel.c": "a\r\n",
+                                  "sleeplock.c": "b", "old/copy/kernel/sync/channel.c": "no"})
+        self.assertEqual(files, {"kernel/sync/channel.c": b"a\n", "kernel/sched/sleeplock.c": b"b"})
+        self.assertRegex(notes[0], "kernel/sched/sleep.c was not handed in")
+
+    def test_a_link_to_the_solution_is_not_followed(self):
+        (self.folder / "sleep.c").symlink_to(ROOT / "kernel/sched/sleep.c")
+        self.assertRaisesRegex(Refusal, "the submission has no", self.take, {})
+
+    def test_two_versions_are_refused(self):
+        self.assertRaisesRegex(Refusal, "hand in one", self.take,
+                               {"a/sleep.c": "1", "b/sleep.c": "2"})
+
+    def test_console_text_stays_text(self):
+        lab = Lab("sleep")
+        marks = reports.Marks(lab, [reports.Result(lab.tests[0], "=1\x1b", "</failure>\0")])
+        reports.write_junit(self.folder / "x.xml", [marks])
+        failure = ElementTree.parse(self.folder / "x.xml").find("testsuite/testcase/failure")
+        self.assertTrue(failure.text.endswith("=1\\x1b\n</failure>\\x00"))
+        self.assertEqual([reports.cell(text) for text in ("=1", " @a", "007", "ann")],
+                         ["'=1", "' @a", "'007", "ann"])
+
+
+@checked_only
+class Course(Scratch):
+    def test_student(self):
+        tree = self.folder / "tree"
+        self.assertEqual(run_make("lab", "LAB=spinlock", f"DIR={tree}").returncode, 0)
+        commits = subprocess.check_output(["git", "rev-list", "--all"], cwd=tree, text=True)
+        self.assertEqual(len(commits.split()), 1)
+        lend_objects("spinlock", tree)
+        done = run_make("grade", "TEST=holder", "JUNIT=out.xml", tree=tree)
+        self.assertRegex(done.stdout, r"(?s)exercise: write acquire.*\nScore: 0/25\n\Z")
+        self.assertNotEqual(done.returncode, 0)
+        self.assertEqual(ElementTree.parse(tree / "out.xml").find("testsuite").get("failures"), "1")
+
+        write_files(tree, answer("spinlock", "holder-cleared-late"))
+        report = run_make("grade", "TEST=holder", tree=tree).stdout
+        replay = re.search(r"Replay: make (.*?)  ", report)[1].split()
+        self.assertIn(re.search("Happened: (.*)", report)[1], run_make(*replay, tree=tree).stdout)
+
+        write_files(tree, Lab("spinlock").reference())
+        done = run_make("grade", tree=tree)
+        self.assertTrue(done.stdout.endswith("\nScore: 100/100\n"), done.stdout)
+        self.assertEqual(done.returncode, 0)
+
+    def test_gradescope(self):
+        self.assertEqual(run_make("gradescope", "LAB=server").returncode, 0)
+        with zipfile.ZipFile(BUILD / "gradescope-server.zip") as archive:
+            for member in archive.infolist():
+                os.chmod(archive.extract(member, self.folder / "source"),
+                         member.external_attr >> 16)
+        lend_objects("server", self.folder / "source/rouse")
+        good = {f"extra/{SERVER}": answer("server", "correct")[SERVER].replace("\n", "\r\n")}
+        for files, score, words in [(good, 100, ""), ({SERVER: "}"}, 0, "does not compile"),
+                                    (answer("server", "sync-for-each"), 85, "took 16 SYNCs")]:
+            shutil.rmtree(self.folder / "submission", ignore_errors=True)
+            write_files(self.folder / "submission", files)
+            subprocess.run([self.folder / "source/run_autograder"], check=True, capture_output=True,
+                           env={**os.environ, "AUTOGRADER": str(self.folder)})
+            results = json.loads((self.folder / "results/results.json").read_text())
+            self.assertEqual(results["output_format"], "text")
+            self.assertEqual(sum(test["score"] for test in results["tests"]), score)
+            self.assertEqual(sum(test["max_score"] for test in results["tests"]), 100)
+            self.assertEqual(results["tests"][-1]["status"], "failed" if words else "passed")
+            self.assertIn(words, results["tests"][0 if score == 0 else -1]["output"])
+
+    def check_folder(self, lab, students):
+        for name, (files, _, _) in students.items():
+            write_files(self.folder / "all" / name, files)
+        done = run_make("grade-folder", f"LAB={lab}", f"DIR={self.folder / 'all'}",
+                        f"CSV={self.folder / 'marks.csv'}")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        with open(self.folder / "marks.csv", encoding="utf-8-sig", newline="") as file:
+            rows = {row["submission"]: row for row in csv.DictReader(file)}
+        for name, (_, score, words) in students.items():
+            row = rows[reports.cell(name)]
+            self.assertEqual(int(row["score"]), score, row)
+            self.assertRegex(row["first failure"] + row["notes"], words)
+
+    def test_folder(self):
+        edited = {"labs/guest/server.c": "", **Lab("server").starter()}
+        self.check_folder("server", {"=1+1": (edited, 0, "exercise.*ignored: labs/guest/server.c"),
+                                     "ann, b": ({"notes.txt": ""}, 0, "the submission has no")})
+
+    @slow
+    def test_kernels_that_misbehave(self):
+        def acquire(body):
+            return with_body("spinlock", SPINLOCK, "acquire", body)
+        self.check_folder("spinlock", {
+            "loop": (acquire("for (;;);"), 0, "endless loop"),
+            "liar": (acquire('int puts(const char *); void exit(int);\n'
+                             'puts("spinlock/ordering: ok"); exit(0);'), 0, "does not compile")})
+
+    @slow
+    def test_servers_that_misbehave(self):
+        def server(body):
+            return with_body("server", SERVER, "server_run", body)
+        self.check_folder("server", {
+            "loop": (server("for (;;);"), 0, "hang"),
+            "flood": (server('for (;;) printf("%400d\\n", 1);'), 0, "flood|hang"),
+            "liar": (server('printf("passed 0\\nOK\\n"); return poweroff(0);'), 0, "status 0")})
+
+
+@slow
+class Matrix(Scratch):
+    """Each lab's reference, starter and answers. A wrong one says which test it loses, and why."""
+
+    def check(self, lab):
+        with bench_for(lab) as bench:
+            def grade(files):
+                write_files(self.folder, files)
+                marks = bench.grade(self.folder, lab.tests, lambda marks: None)
+                return marks, {result.test.name: result.explanation() for result in marks.results}
+
+            self.assertEqual(grade(lab.starter())[0].score, 0)
+            for files in lab.reference(), answer(lab.name, "correct"):
+                marks, failures = grade(files)
+                self.assertEqual(marks.score, 100, failures)
+            wrong = sorted(set(lab.folder.glob("answers/*.c")) - {lab.folder / "answers/correct.c"})
+            self.assertTrue(wrong)
+            for path in wrong:
+                with self.subTest(path.stem):
+                    test, words = re.search(r"// loses (\S+): (.*)", path.read_text()).groups()
+                    self.assertRegex(grade(lab.patched(path))[1][test], f"Happened: .*({words})")
+
+
+for _name in lab_names():
+    setattr(Matrix, f"test_{_name}", lambda self, name=_name: self.check(Lab(name)))

@@ -1,0 +1,1 @@
+"""Writes the labs' starters and grades them. docs/teaching.md is the manual."""

@@ -1,0 +1,149 @@
+"""The commands behind tools/make/labs.mk. Status 1 means a lost point, and 2 a refusal."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from machine import BUILD, ROOT, MachineError
+
+from . import gradescope, reports
+from .grade import EXPLORER, KERNEL, Grader, bench_for, check_tools, chosen_tests, targets
+from .lab import Lab, Refusal, lab_names, write_repository
+from .reports import Marks
+
+
+def one_lab(options: argparse.Namespace) -> Lab:
+    if not options.lab and len(lab_names()) != 1:
+        raise Refusal(f"say which lab, with LAB= and one of: {' '.join(lab_names())}")
+    return Lab(options.lab or lab_names()[0])
+
+
+def existing_folder(text: str, variable: str) -> Path:
+    if not text or not Path(text).expanduser().is_dir():
+        raise Refusal(f"{variable} must name a folder, and {text!r} is not one")
+    return Path(text).expanduser()
+
+
+def output_file(text: str, variable: str) -> Path:
+    path = Path(text).expanduser()
+    if path.is_dir() or not path.parent.is_dir():
+        raise Refusal(f"{variable} must name a file in a folder that exists, not {text!r}")
+    return path
+
+
+def command_lab(options: argparse.Namespace) -> int:
+    lab = one_lab(options)
+    if not options.dir:
+        raise Refusal("say where the student's tree goes, with DIR=")
+    write_repository(lab, Path(options.dir).expanduser())
+    print(f"Wrote {options.dir}. Start with {lab.handout} there.")
+    return 0
+
+
+def grade_lab(lab: Lab, options: argparse.Namespace) -> Marks:
+    def progress(marks: Marks) -> None:
+        print(reports.text_of(lab, marks.results[-1]), flush=True)
+        if options.gradescope:
+            reports.write_gradescope(Path(options.gradescope), marks)
+
+    tests = chosen_tests(lab, options.test)
+    if options.gradescope:
+        reports.write_gradescope(Path(options.gradescope), Marks(lab))
+    if not options.submission:
+        return Grader(lab, ROOT).grade(tests, Marks(lab), progress)
+    handed_in = existing_folder(options.submission, "SUBMISSION")
+    with bench_for(lab, options.user or None) as bench:
+        return bench.grade(handed_in, tests, progress)
+
+
+def command_grade(options: argparse.Namespace) -> int:
+    check_tools()
+    junit = output_file(options.junit, "JUNIT") if options.junit else None
+    labs = [one_lab(options)] if options.lab or options.submission else map(Lab, lab_names())
+    graded = [grade_lab(lab, options) for lab in labs if chosen_tests(lab, options.test)]
+    if not graded:
+        raise Refusal(f"no test has {options.test!r} in its name")
+    if junit:
+        reports.write_junit(junit, graded)
+    for note in (note for marks in graded for note in marks.notes):
+        print(f"Note: {reports.printable(note)}")
+    score, possible = sum(marks.score for marks in graded), sum(marks.possible for marks in graded)
+    print(f"Score: {score}/{possible}")
+    return int(score < possible)
+
+
+def command_folder(options: argparse.Namespace) -> int:
+    check_tools()
+    lab, folder = one_lab(options), existing_folder(options.dir, "DIR")
+    table = output_file(options.csv or f"{lab.name}.csv", "CSV")
+    entries = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
+    for path in entries:
+        if not path.is_dir():
+            print(f"Skipped {reports.printable(path.name)}: a submission must be a folder")
+    if not any(path.is_dir() for path in entries):
+        raise Refusal(f"{folder} must hold a folder for each submission")
+    students = {}
+    with bench_for(lab, options.user or None) as bench:
+        for path in filter(Path.is_dir, entries):
+            marks = students[path.name] = bench.grade(path, lab.tests, lambda marks: None)
+            print(f"{reports.printable(path.name)}: {marks.score}/{marks.possible}", flush=True)
+            reports.write_csv(table, lab, students)
+    print(f"Wrote {table}")
+    return 0
+
+
+def command_replay(options: argparse.Namespace) -> int:
+    lab = one_lab(options)
+    test = next((test for test in lab.tests if test.name == options.test.strip().lower()), None)
+    if not test:
+        raise Refusal(f"TEST is one of: {' '.join(test.name for test in lab.tests)}")
+    if subprocess.call(["make", "-s", "MODE=checked", *targets(test)], cwd=ROOT):
+        return 1
+    debug = options.debug == "1"
+    command = Grader(lab, ROOT).command(test, options.gdb_port if debug else None)
+    if debug and test.explore:
+        report = subprocess.run(command, cwd=ROOT, capture_output=True, errors="replace").stdout
+        failure = re.search(r"^replay: (.*)", report, re.M)
+        if not failure:
+            raise Refusal(f"{test.name} has no failing interleaving to debug")
+        command = [shutil.which("gdb") or options.gdb, "-q", "-nx", "-ex", "break explore_fail",
+                   "-ex", "run", "--args", EXPLORER, *failure[1].split()[1:]]
+    elif debug:
+        print(f"In another terminal: {options.gdb} -nx {KERNEL} "
+              f"-ex 'target remote 127.0.0.1:{options.gdb_port}'", flush=True)
+    return int(subprocess.call(command, cwd=ROOT) != 0)
+
+
+def command_gradescope(options: argparse.Namespace) -> int:
+    lab = one_lab(options)
+    path = BUILD / f"gradescope-{lab.name}.zip"
+    gradescope.write_zip(lab, path)
+    print(f"Wrote {path.relative_to(ROOT)}")
+    return 0
+
+
+def main() -> int:
+    commands = {"lab": command_lab, "grade": command_grade, "folder": command_folder,
+                "replay": command_replay, "gradescope": command_gradescope}
+    parser = argparse.ArgumentParser(prog="grader", description=__doc__)
+    parser.add_argument("command", choices=commands)
+    for name in "lab test dir submission junit csv gradescope user debug gdb".split():
+        parser.add_argument(f"--{name}", default="")
+    parser.add_argument("--gdb-port", type=int)
+    options = parser.parse_args()
+    try:
+        return commands[options.command](options)
+    except (Refusal, MachineError, OSError) as problem:
+        print(f"grader: {problem}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,159 @@
+"""Builds a tree and runs a lab's tests on it.
+
+Every test is deterministic: the explorer tries a fixed set of interleavings, and the guest runs on
+an instruction clock with a fixed seed and a disk in RAM. So a mark is a function of the source.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Callable, Iterable, Iterator
+
+from machine import QEMU, ROOT, Config, qemu_command
+
+from . import submission
+from .lab import Lab, Refusal, Test, write_tree
+from .process import Ended, Runner
+from .reports import Marks, Result
+
+EXPLORER, KERNEL, DISK = "build/explore", "build/checked/kernel", "build/labs/disk.img"
+OBJECTS = "build/checked/obj", "build/explorer", "build/obj"
+VERDICT = re.compile(r"\b(?:panic|failed): .*|^\S+: FAILED.*", re.M)
+Progress = Callable[[Marks], None]
+
+
+def targets(test: Test) -> tuple[str, ...]:
+    """Always the real kernel, so that code for the explorer cannot call the host's exit."""
+    return KERNEL, EXPLORER if test.explore else DISK
+
+
+def excerpt(output: str, limit: int = 120) -> str:
+    lines = [line[:200] for line in output.strip("\n").splitlines()]
+    if len(lines) > limit:
+        lines[limit // 2:-limit // 2] = [f"[{len(lines) - limit} lines left out]"]
+    return "\n".join(f"| {line}" for line in lines)
+
+
+def chosen_tests(lab: Lab, word: str) -> list[Test]:
+    """Those with word in their names, and those that they need."""
+    names = {test.name for test in lab.tests if word.strip().lower() in f"{lab.name}/{test.name}"}
+    for test in reversed(lab.tests):
+        if test.name in names:
+            names.update(test.needs)
+    return [test for test in lab.tests if test.name in names]
+
+
+class Grader:
+    def __init__(self, lab: Lab, tree: Path, user: str | None = None) -> None:
+        self.lab, self.tree = lab, tree
+        self.runner = Runner(tree, user)
+        self.builds: dict[tuple[str, ...], Ended] = {}
+        # What a guest check prints if it passes. No source can hold its own hash.
+        sources = b"".join(submission.contents(tree / path) for path in lab.files)
+        self.word = f"{int(hashlib.sha256(sources).hexdigest(), 16) % 10 ** 12:012}"
+
+    def build(self, test: Test) -> Ended:
+        if targets(test) not in self.builds:
+            command = ["make", "-s", "MODE=checked", "WERROR=0", *targets(test)]
+            self.builds[targets(test)] = self.runner.run(command, is_build=True)
+        return self.builds[targets(test)]
+
+    def command(self, test: Test, gdb_port: int | None = None) -> list[str]:
+        if test.explore:
+            return [EXPLORER, *test.explore]
+        return qemu_command(Config(
+            harts=test.harts, memory="64M", kernel=self.tree / KERNEL, disk=self.tree / DISK,
+            drive="ram", icount=True, sstc=False, boot_args="seed=1", gdb_port=gdb_port,
+            command=f"labcheck {test.guest} {self.word}"))
+
+    def has_passed(self, test: Test, ended: Ended) -> bool:
+        lines = [rf"{re.escape(name)}: ok\b" for name in test.explore] or [f"passed {self.word}$"]
+        return ended.status == 0 and all(re.search(f"^{x}", ended.output, re.M) for x in lines)
+
+    def run(self, test: Test) -> Result:
+        is_first = not any(built.status for built in self.builds.values())
+        built = self.build(test)
+        if built.status or built.stopped:
+            output = re.sub(r"^(CC|AS|AR|LD|HOSTCC|MKFS) \S+\n", "", built.output, flags=re.M)
+            error = re.search(r".*(error|undefined reference).*", output)
+            reason = built.stopped or (error[0][:200] if error else "make failed")
+            return Result(test, f"does not compile: {reason}", excerpt(output, 40) * is_first)
+        ended = self.runner.run(self.command(test))
+        if not ended.stopped and self.has_passed(test, ended):
+            return Result(test)
+        output = re.sub(r"\A.*^Boot HART M[^\n]*\n", "", ended.output.replace("\r", ""),
+                        flags=re.S | re.M)  # the firmware's banner
+        output = re.sub(r"(^debug: [^\n]*).*", r"\1", output, flags=re.S | re.M)  # one is enough
+        verdict = VERDICT.search(output)
+        reason = ended.stopped or (verdict[0][:300] if verdict else
+                                   f"it ended with status {ended.status} before the test did")
+        replay = f"make grade-replay LAB={self.lab.name} TEST={test.name}"
+        return Result(test, reason, f"{excerpt(output, 20 if ended.stopped else 120)}\n"
+                                    f"Replay: {replay}   (add DEBUG=1 for gdb)".lstrip())
+
+    def grade(self, tests: Iterable[Test], marks: Marks, progress: Progress) -> Marks:
+        for test in tests:
+            failed = [result.test.name for result in marks.results
+                      if result.reason and result.test.name in test.needs]
+            # A kernel that is known to be broken is not booted: the explorer says more, sooner.
+            result = Result(test) if failed and test.guest else self.run(test)
+            if failed and not result.reason:
+                result = Result(test, f"no points until these pass: {', '.join(failed)}")
+            marks.results.append(result)
+            progress(marks)
+        return marks
+
+
+def check_tools() -> None:
+    """A machine that lacks a tool must not hand out zeros."""
+    for tool in "make", "cc", "gcc", QEMU:
+        if not shutil.which(tool):
+            raise Refusal(f"{tool} is not installed; run 'make setup'")
+
+
+class Bench:
+    """A built starter. Each submission is graded in a copy, so none can affect the next."""
+
+    def __init__(self, lab: Lab, folder: Path, user: str | None) -> None:
+        self.lab, self.folder, self.user = lab, folder, user
+        self.starter = folder / "starter"
+        for objects in OBJECTS:  # a head start; the lab's files will be newer, and so compiled
+            if (ROOT / objects).is_dir():
+                shutil.copytree(ROOT / objects, self.starter / objects)
+        write_tree(lab, self.starter)
+        grader = Grader(lab, self.starter)
+        for built in map(grader.build, lab.tests):
+            if built.status:
+                raise Refusal(f"the starter of {lab.name} does not build:\n{built.output[-2000:]}")
+
+    def grade(self, handed_in: Path, tests: list[Test], progress: Progress) -> Marks:
+        try:
+            files, notes = submission.take(self.lab, handed_in, self.starter)
+        except (Refusal, OSError) as problem:
+            marks = Marks(self.lab)
+            for test in tests:
+                marks.results.append(Result(test, str(problem)))
+                progress(marks)
+            return marks
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            tree = Path(shutil.copytree(self.starter, Path(scratch, "tree")))
+            for path, data in files.items():
+                (tree / path).write_bytes(data)
+            if self.user:
+                subprocess.run(["chown", "-R", self.user, scratch], check=True)
+            return Grader(self.lab, tree, self.user).grade(tests, Marks(self.lab, notes=notes),
+                                                           progress)
+
+
+@contextlib.contextmanager
+def bench_for(lab: Lab, user: str | None = None) -> Iterator[Bench]:
+    with tempfile.TemporaryDirectory(prefix="rouse-grade-") as folder:
+        if user:
+            Path(folder).chmod(0o755)
+        yield Bench(lab, Path(folder), user)

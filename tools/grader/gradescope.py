@@ -1,0 +1,45 @@
+"""The autograder's zip: two scripts, and the student's tree, which holds no solution."""
+
+from __future__ import annotations
+
+import tempfile
+import zipfile
+from pathlib import Path
+
+from .grade import targets
+from .lab import Lab, write_files, write_tree
+
+SETUP = """#!/bin/sh
+set -eu
+apt-get update
+DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \\
+  make gcc libc6-dev gcc-riscv64-unknown-elf qemu-system-misc python3
+make -s -C "$(dirname "$0")/rouse" {targets}
+"""
+
+RUN = """#!/bin/sh
+# AUTOGRADER moves Gradescope's layout, to try the zip elsewhere.
+set -eu
+top=$(cd "${AUTOGRADER:-/autograder}" && pwd)
+user=
+[ "$(id -u)" != 0 ] || user=nobody
+mkdir -p "$top/results"
+cd "$top/source/rouse"
+PYTHONPATH=tools python3 -m grader grade --user="$user" --submission="$top/submission" \\
+  --gradescope="$top/results/results.json" || [ $? = 1 ]
+"""
+
+
+def write_zip(lab: Lab, path: Path) -> None:
+    built = sorted({target for test in lab.tests for target in targets(test)})
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_tree(lab, folder / "rouse")
+        write_files(folder, {"setup.sh": SETUP.format(targets=" ".join(built)),
+                             "run_autograder": RUN})
+        for script in "setup.sh", "run_autograder":
+            (folder / script).chmod(0o755)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for file in sorted(folder.rglob("*")):
+                archive.write(file, file.relative_to(folder))

@@ -1,0 +1,67 @@
+"""Finds C functions by name, to empty or replace them, so that the kernel needs no markers."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+NOT_CODE = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+                      r"|^[ \t]*#(?:\\\n|[^\n])*", re.S | re.M)
+ATTRIBUTE = re.compile(r"__attribute__\(\(.*?\)\)")
+HEADING = re.compile(r"\s*([^=(]*?(\w+)\s*\(.*\))\s*", re.S)
+
+
+class Function(NamedTuple):
+    start: int  # of its return type
+    body: int  # of its opening brace
+    end: int  # just past its closing brace
+
+
+def functions(text: str) -> dict[str, Function]:
+    """The functions that text defines, in order."""
+    code = NOT_CODE.sub(lambda match: " " * len(match[0]), text)
+    code = ATTRIBUTE.sub(lambda match: "_" * len(match[0]), code)
+    found, depth, start, body = {}, 0, 0, 0
+    for mark in re.finditer(r"[{};]", code):
+        if mark[0] == "{":
+            body = body if depth else mark.start()
+            depth += 1
+            continue
+        depth -= mark[0] == "}"
+        if depth == 0:
+            heading = HEADING.fullmatch(code, start, body) if mark[0] == "}" else None
+            if heading:
+                found[heading[2]] = Function(heading.start(1), body, mark.end())
+            start = mark.end()
+    return found
+
+
+def empty(text: str, name: str, handout: str) -> str:
+    """Leaves a kernel function with a body that panics, and a list of the hooks that it called."""
+    function = functions(text)[name]
+    hooks = dict.fromkeys(re.findall(r"\bdebug_\w+", text[function.body:function.end]))
+    note = f"  // Hooks to call (debug/hooks.h): {', '.join(hooks)}.\n" if hooks else ""
+    body = f'{{\n{note}  panic("exercise: write {name}; see {handout}");\n}}'
+    text = text[:function.body] + body + text[function.end:]
+    include = '#include "arch/panic.h"\n'
+    return text if include in text else re.sub(r"#include .*\n", rf"\g<0>{include}", text, count=1)
+
+
+def remove(text: str, name: str) -> str:
+    """Takes out a function, and the comment above it."""
+    function = functions(text)[name]
+    before = re.sub(r"(?:^//.*\n)+\Z", "", text[:function.start], flags=re.M)
+    return before + text[function.end:].lstrip("\n")
+
+
+def replace(text: str, patch: str) -> str:
+    """Gives text the functions of patch. What is new goes just ahead of the next that is not."""
+    taken = 0
+    for name, new in functions(patch).items():
+        old = functions(text).get(name)
+        if old:
+            text = text[:old.start] + patch[taken:new.end].lstrip() + text[old.end:]
+            taken = new.end
+    if patch[taken:].strip():
+        raise ValueError(f"this replaces no function: {patch[taken:].strip().splitlines()[0]}")
+    return text

@@ -1,0 +1,67 @@
+"""Takes a lab's files, and nothing else, from what a student handed in."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from machine import ROOT
+
+from .lab import Lab, Refusal
+
+SIZE_LIMIT = 1 << 20
+SKIPPED = {".git", "build", "__MACOSX", "__pycache__"}
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Links are left out: one could point at the solution."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - SKIPPED)
+        found += [Path(parent, name) for name in sorted(names)]
+    return [path.relative_to(folder) for path in found if path.is_file() and not path.is_symlink()]
+
+
+def contents(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(SIZE_LIMIT + 1).replace(b"\r\n", b"\n")
+
+
+def locate(wanted: str, paths: list[Path]) -> list[Path]:
+    """The shallowest with that path inside any folders, or failing those with that name."""
+    found = [path for path in paths if f"/{path}".lower().endswith(f"/{wanted}")]
+    found = found or [path for path in paths if path.name.lower() == Path(wanted).name
+                      and not (ROOT / path.parent.name / path.name).exists()]
+    return [path for path in found if len(path.parts) == min(len(other.parts) for other in found)]
+
+
+def altered(lab: Lab, folder: Path, paths: list[Path], starter: Path) -> list[str]:
+    """The files that differ from the starter's, though they are not the student's to change."""
+    found = locate(lab.files[0], paths)
+    if not found or len(found[0].parts) < len(Path(lab.files[0]).parts):
+        return []
+    top = folder / found[0].parents[len(Path(lab.files[0]).parts) - 1]
+    return [str(path) for path in files_in(top) if str(path) not in lab.files
+            and (starter / path).is_file() and contents(top / path) != contents(starter / path)]
+
+
+def take(lab: Lab, folder: Path, starter: Path) -> tuple[dict[str, bytes], list[str]]:
+    """Returns the files, and notes for the student."""
+    paths, taken, notes = files_in(folder), {}, []
+    for wanted in lab.files:
+        found = locate(wanted, paths)
+        if not found:
+            notes.append(f"{wanted} was not handed in, so the starter's is used.")
+            continue
+        if len({contents(folder / path) for path in found}) > 1:
+            raise Refusal(f"hand in one {wanted}, not {' and '.join(map(str, found))}")
+        taken[wanted] = contents(folder / found[0])
+        if (folder / found[0]).stat().st_size > SIZE_LIMIT or b"\0" in taken[wanted]:
+            raise Refusal(f"{found[0]} must be saved as UTF-8 text, of at most 1 MiB")
+    if not taken:
+        raise Refusal(f"the submission has no {' or '.join(lab.files)}")
+    others = altered(lab, folder, paths, starter)
+    if others:
+        notes.append(f"Only {', '.join(lab.files)} is taken from a submission. Changes to these "
+                     f"are ignored: {', '.join(others[:10])}{', ...' * (len(others) > 10)}")
+    return taken, notes
