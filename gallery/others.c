@@ -7,11 +7,18 @@ struct node {
 
 static struct node *stack; // which no lock guards
 
+// Turning interrupts off stops no other hart. It only keeps the scheduler's lock from ordering the
+// two pushes by chance, which would hide the race from MODE=race.
 static NAMED void stack_push(struct node *node)
 {
+  if (hart_count > 1)
+    push_off();
   node->next = stack;
   meet();
   stack = node;
+  meet();
+  if (hart_count > 1)
+    pop_off();
 }
 
 static NAMED void partner_push(void)
@@ -19,7 +26,6 @@ static NAMED void partner_push(void)
   static struct node node;
 
   stack_push(&node);
-  meet();
 }
 
 static NAMED void lost_update(void)
@@ -29,7 +35,6 @@ static NAMED void lost_update(void)
 
   partner_start(partner_push);
   stack_push(&node);
-  meet();
   for (const struct node *each = stack; each; each = each->next)
     count++;
   if (count != 2)

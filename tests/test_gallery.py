@@ -87,6 +87,12 @@ REPORTS = {
         'kernel stack overflow in list_length, on thread "init"',
         r"\.\.\. \d+ more", frames("list_length", "stack_overflow_bug", "gallery_main")],
 }
+if MODE == "race":  # the detector sees the cause before the count shows the effect
+    REPORTS["lost-update"] = [r"data race on 0x\w+, between stack_push and stack_push",
+                              frames("stack_push", "lost_update"),
+                              frames("stack_push", "partner_push")]
+    # The deepest frame is the detector's own.
+    REPORTS["stack-overflow"][0] = r'kernel stack overflow in \w+, on thread "init"'
 
 
 def boot(name, **options):

@@ -1,5 +1,6 @@
 """MODE=race reports accesses that nothing orders, and only those. Any MODE builds its kernels."""
 
+import functools
 import re
 import unittest
 
@@ -20,9 +21,14 @@ ORDERED = ["read-read", "one-lock", "release-acquire", "fences", "next-byte"]
 ACCESS = re.compile(r'  (\w+) on hart \d by thread "(\w+)".*, holding (.*):\n((?:    0x.*\n)+)')
 
 
-def boot(kernel, command, **options):
+@functools.lru_cache(maxsize=None)
+def built(kernel):
     make("MODE=race", f"build/race/{kernel}")
-    return run_once(command, kernel=BUILD / "race" / kernel, allow_panic=True, **options)
+    return BUILD / "race" / kernel
+
+
+def boot(kernel, command, **options):
+    return run_once(command, kernel=built(kernel), allow_panic=True, **options)
 
 
 def accesses(console):
@@ -49,6 +55,16 @@ class Races(unittest.TestCase):
             with self.subTest(name):
                 status, console = boot("race-cases", name, harts=2)
                 self.assertEqual(status, 0, console)
+
+    def test_lost_update_is_caught_every_time(self):
+        for harts in (2, 3, 2, 3):
+            status, console = boot("gallery", "lost-update", harts=harts)
+            self.assertRegex(console, r"panic: data race on 0x\w+, between stack_push and stack_")
+            self.assertCountEqual([(thread, locks, stack[:2])
+                                   for _, thread, locks, stack in accesses(console)],
+                                  [("init", "no lock", ["stack_push", "lost_update"]),
+                                   ("partner", "no lock", ["stack_push", "partner_push"])])
+            self.assertNotEqual(status, 0)
 
     def test_kernel_runs_with_100_mib_free(self):
         status, console = boot("kernel", "free; ls | wc & howdy")
