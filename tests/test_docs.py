@@ -18,7 +18,7 @@ from tools.machine import BUILD, MODE, ROOT, Machine, slow
 
 TRANSCRIBED = ("README.md", "docs/text/*.md", "docs/library.md", "docs/calls.md", "docs/testing.md",
                "docs/extending.md")
-FOLDERS = ("kernel", "user", "mkfs", "tools", "tests", "docs", "labs")
+FOLDERS = ("kernel", "user", "mkfs", "tools", "tests", "docs", "labs", "gallery")
 FENCE = re.compile(r"^ *```(\w*)[^\n]*\n(.*?)^ *```$", re.M | re.S)
 FILES = sorted(path for top in (*FOLDERS, ".ci") for path in (ROOT / top).rglob("*")
                if path.is_file() and "__pycache__" not in path.parts)
