@@ -1,0 +1,64 @@
+# What works in any gdb, with Python or without. docs/gdb.md explains it.
+
+# As a Linux debugger, gdb would step by putting a breakpoint on the next instruction, and so
+# skip the kernel's side of an ecall. This has QEMU do the stepping.
+set osabi none
+
+# The kernel's addresses mean nothing to the machine until paging is on.
+set trust-readonly-sections on
+
+define run
+  echo The machine has already started. Use "continue".\n
+end
+document run
+The machine has already started. Use "continue".
+end
+define start
+  run
+end
+define starti
+  run
+end
+
+set $solo_thread = 0
+
+define solo
+  if $solo_thread
+    solo-off
+  end
+  select-frame level 0
+  set $solo_thread = $_thread
+  set $solo_sie = $sie
+  set $sie = 0
+  set scheduler-locking on
+  echo Only this hart runs, and it takes no interrupts, until "solo-off".\n
+end
+document solo
+Freeze the other harts and mask this one's interrupts, for stepping.
+end
+
+define solo-off
+  if $solo_thread
+    thread apply $solo_thread -q frame apply 1 -q set $sie = $solo_sie
+    set $solo_thread = 0
+    set scheduler-locking off
+  end
+  echo All harts run, and take interrupts.\n
+end
+document solo-off
+Undo "solo".
+end
+
+define hook-detach
+  if $solo_thread
+    solo-off
+  end
+end
+
+# $_strlen is written in Python, so it tells whether this gdb has any.
+if $_isvoid($_strlen)
+  echo This gdb has no Python, so of Rouse's commands it has only "solo" and "solo-off".\n
+  break machine_power_off if 'panic.c'::panicking
+else
+  python import os, sys; sys.path.insert(0, os.path.abspath("tools/gdb")); import rouse_gdb
+end

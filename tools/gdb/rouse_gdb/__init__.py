@@ -1,0 +1,18 @@
+"""Rouse's commands for gdb. Importing a module defines the commands in it."""
+
+from . import console, listings, locks, stacks  # noqa: F401
+from .debugger import gdb
+
+
+class PanicStop(gdb.Breakpoint):  # type: ignore[misc]
+    """Comes after the report has been printed, while its stack is still there."""
+
+    def stop(self) -> bool:
+        if not gdb.parse_and_eval("'panic.c'::panicking"):
+            return False
+        print('The kernel has panicked. "backtrace" shows where, and "continue" powers off.')
+        return True
+
+
+PanicStop("machine_power_off", internal=True)
+print('Type "continue" to run the machine, Ctrl-C to stop it, and "rouse" for Rouse\'s commands.')
