@@ -171,7 +171,7 @@ class Course(Scratch):
                            env={**os.environ, "AUTOGRADER": str(self.folder)})
             results = json.loads((self.folder / "results/results.json").read_text())
             self.assertEqual(results["output_format"], "text")
-            self.assertEqual(sum(test["score"] for test in results["tests"]), score)
+            self.assertEqual(sum(test["score"] for test in results["tests"]), score, results)
             self.assertEqual(sum(test["max_score"] for test in results["tests"]), 100)
             self.assertEqual(results["tests"][-1]["status"], "failed" if words else "passed")
             self.assertIn(words, results["tests"][0 if score == 0 else -1]["output"])

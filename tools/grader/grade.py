@@ -67,10 +67,11 @@ class Grader:
     def command(self, test: Test, gdb_port: int | None = None) -> list[str]:
         if test.explore:
             return [EXPLORER, *test.explore]
-        return qemu_command(Config(
+        line = qemu_command(Config(
             harts=test.harts, memory="64M", kernel=self.tree / KERNEL, disk=self.tree / DISK,
             drive="ram", icount=True, sstc=False, boot_args="seed=1", gdb_port=gdb_port,
             command=f"labcheck {test.guest} {self.word}"))
+        return [word.replace(f"{self.tree}/", "") for word in line]  # the user may not see above it
 
     def has_passed(self, test: Test, ended: Ended) -> bool:
         lines = [rf"{re.escape(name)}: ok\b" for name in test.explore] or [f"passed {self.word}$"]

@@ -50,8 +50,10 @@ class Runner:
             os.setuid(account.pw_uid)
 
     def run(self, command: Sequence[str], is_build: bool = False) -> Ended:
-        with subprocess.Popen(command, cwd=self.tree, stdin=subprocess.DEVNULL,
-                              env={**os.environ, "MAKEFLAGS": "", "LC_ALL": "C"},
+        environment = {**os.environ, "MAKEFLAGS": "", "LC_ALL": "C"}
+        if self.user:
+            environment["TMPDIR"] = "build"  # ours may be closed to that user
+        with subprocess.Popen(command, cwd=self.tree, stdin=subprocess.DEVNULL, env=environment,
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                               start_new_session=True,
                               preexec_fn=lambda: self._limit(is_build)) as process:
