@@ -158,6 +158,10 @@ MUTATIONS = [Mutation(*row) for row in [
 
     ("pages/thieves-not-awaited", PAGE, "(&thieves, __ATOMIC_SEQ_CST) > 0",
      "(&thieves, __ATOMIC_SEQ_CST) > 8", "pages/no-false-shortage", "allocation failed"),
+    ("pages/handed-out-twice", PAGE, "list->first = list->first->next;", "",
+     "scaling/own-lists", "allocated twice"),
+    ("timers/left-pending", TIMER, "while (timer.waker)", "while (false)",
+     "timers/on-the-stack", "use after return"),
     ("timers/next-not-watched", TIMER, "timers_watch(timers.pending.least->key);", ";",
      "timers/two-sleepers", "end of the time slice"),
     ("slab/free-without-lock", SLAB, "if (!slab->free)\n    list_append(",

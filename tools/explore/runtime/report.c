@@ -276,7 +276,10 @@ void report_print(void)
     source_print("in", source_at(involved_pc));
   }
   printf("\n");
-  table_print();
+  if (tracing)
+    table_print();
+  else
+    printf("  This was in the boot or the scenario's setup, with nothing else running.\n");
   printf("\n");
   replay_print("replay", "");
   replay_print("debug", "gdb -ex 'break explore_fail' -ex run --args ");

@@ -52,6 +52,17 @@ SCENARIO(sleepers, "timers/two-sleepers", .threads = {nap_on_time, nap_on_time})
 SCENARIO(register, "timers/register-against-expire", .threads = {nap_in_turn, nap_in_turn},
          .timed = true, .large = true)
 
+// The timer is on the sleeper's stack, and must be out of the heap before the call returns.
+static void nap_deeply(int index)
+{
+  char above[2048]; // so that the calls which end the thread do not reach the timer
+
+  timer_sleep_until(clock_after(MILLISECOND));
+  relaxed_store(&above[index], 0);
+}
+
+SCENARIO(stack, "timers/on-the-stack", .threads = {nap_deeply}, .harts = 1)
+
 // The hart that watches for the first deadline may find that timer gone.
 static void stop_timer(int index)
 {
