@@ -3,7 +3,7 @@
 #include "arch/csr.h"
 #include "arch/layout.h"
 
-#define HART_SIZE 64 // hart.c checks these three
+#define HART_SIZE 128 // hart.c checks these three
 #define HART_ID 0
 #define HART_BOOT_STACK 8
 

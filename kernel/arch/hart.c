@@ -6,7 +6,7 @@
 #include "arch/sbi.h"
 #include "arch/trap.h"
 
-_Static_assert(sizeof(struct hart) == 64 && offsetof(struct hart, id) == 0 &&
+_Static_assert(sizeof(struct hart) == 128 && offsetof(struct hart, id) == 0 &&
                    offsetof(struct hart, boot_stack) == 8,
                "boot.S relies on these");
 

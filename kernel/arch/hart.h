@@ -3,6 +3,7 @@
 
 #include "arch/csr.h"
 #include "arch/layout.h"
+#include "debug/hooks.h"
 
 struct thread;
 
@@ -15,7 +16,8 @@ struct hart {
   bool were_on;  // interrupts, before the outermost of them
   struct thread *thread;
   int64 interrupt_at; // when its timer goes off
-} __attribute__((aligned(64)));
+  struct hart_debug debug;
+} __attribute__((aligned(128)));
 
 extern struct hart harts[MAX_HARTS];
 extern int hart_count;

@@ -17,7 +17,8 @@ static bool blocks_us(const struct hart_debug *stuck, const struct hart_debug *u
   for (const struct lock_debug *lock = stuck->held; lock; lock = lock->below) {
     if (lock == &us->wanted->debug)
       return true;
-    for (const struct hart_debug *other = hart_debugs; other < hart_debugs + hart_count; other++) {
+    for (int i = 0; i < hart_count; i++) {
+      const struct hart_debug *other = &harts[i].debug;
       // Pairs with the store in deadlock_spinning.
       const struct spinlock *wanted = __atomic_load_n(&other->wanted, __ATOMIC_ACQUIRE);
       if (wanted && &wanted->debug == lock && blocks_us(other, us))
@@ -42,7 +43,7 @@ static _Noreturn void spinning_report(void)
 
   panic_begin("deadlock: harts are spinning in a cycle");
   do {
-    const struct hart_debug *waiter = &hart_debugs[hart->index];
+    const struct hart_debug *waiter = &hart->debug;
     const struct spinlock *lock = waiter->wanted;
     print_unlocked("  hart %d, ", hart->index);
     thread_print(hart->thread);

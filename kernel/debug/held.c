@@ -7,7 +7,6 @@
 
 #define REPORT_FRAMES 16
 
-struct hart_debug hart_debugs[MAX_HARTS];
 int spinlock_watchers;
 
 const char *lock_taker(const struct lock_debug *lock)

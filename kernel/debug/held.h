@@ -5,19 +5,9 @@
 #include "arch/hart.h"
 #include "debug/classes.h"
 
-struct hart_debug { // the hart's own, with interrupts off; others read it to find a deadlock
-  struct lock_debug *held;
-  struct spinlock *wanted; // atomic; what it is spinning for
-  uint64 wanted_frame;     // the frame of that call to acquire
-  uint32 spins;
-  bool in_interrupt;
-} __attribute__((aligned(64)));
-
-extern struct hart_debug hart_debugs[MAX_HARTS];
-
 static inline struct hart_debug *this_hart_debug(void)
 {
-  return &hart_debugs[this_hart()->index];
+  return &this_hart()->debug;
 }
 
 // Atomic: how many want to hear of every acquire and release, such as the tracer and lockstat.

@@ -25,6 +25,17 @@ struct lock_debug {
   int64 since;              // for a spinlock, 0 unless holds are being timed
 #endif
 };
+
+struct hart_debug { // other harts read this to find a deadlock
+#if CHECKED
+  struct lock_debug *held; // its newest spinlock
+  struct spinlock *wanted; // atomic; what it is spinning for
+  uint64 wanted_frame;     // the frame of that call to acquire
+  uint32 spins;
+  bool in_interrupt;
+#endif
+};
+
 struct thread_debug {
 #if CHECKED
   int64 allocations_left; // until one is made to fail

@@ -27,13 +27,13 @@ static inline struct lock_counts *lockstat_counts(const struct lock_debug *lock)
 
 static inline void lockstat_acquired(struct lock_debug *lock)
 {
-  struct lock_counts *counts = lockstat_counts(lock);
-  int hart = this_hart()->index + 1;
+  int hart = this_hart()->index;
+  struct lock_counts *counts = &lock_counts[hart][lock->class];
 
   counts->acquired++;
-  if (lock->last_hart != hart) {
+  if (lock->last_hart != hart + 1) {
     counts->handovers += lock->last_hart != 0;
-    lock->last_hart = hart;
+    lock->last_hart = hart + 1;
   }
 }
 

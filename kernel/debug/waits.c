@@ -26,7 +26,7 @@ static void name_print(const char *before, const struct thread *thread)
 static void spinners_print(void)
 {
   for (int i = 0; i < hart_count; i++) {
-    const struct spinlock *lock = relaxed_load(&hart_debugs[i].wanted);
+    const struct spinlock *lock = relaxed_load(&harts[i].debug.wanted);
     const struct hart *holder = lock ? relaxed_load(&lock->holder) : NULL;
     if (holder >= harts && holder < harts + hart_count)
       printf("hart %d spins for \"%s\", which hart %d took in %s\n", i, lock_name(&lock->debug),
