@@ -1,7 +1,11 @@
 // Where boot.S enters C, and where a kernel built with extra sources joins in.
 #pragma once
 
-#include "arch/hart.h"
+#include <stdbool.h>
+
+#include "types.h"
+
+struct hart;
 
 _Noreturn void boot_hart_main(uint64 hart_id, const void *device_tree);
 _Noreturn void other_hart_main(struct hart *hart);

@@ -51,7 +51,7 @@ struct thread_debug {
 };
 
 #if CHECKED
-#define HOOK(declaration) void declaration;
+#define HOOK(declaration) void declaration; // NOLINT(bugprone-macro-parentheses)
 #else
 #define HOOK(declaration)                                                                          \
   static inline void declaration                                                                   \

@@ -8,8 +8,10 @@ struct list { // both a list's head and an item's link
 };
 
 // Visits each link. The body must not remove the one that it is at.
+// NOLINTBEGIN(bugprone-macro-parentheses): link is being declared
 #define list_for_each(link, head)                                                                  \
   for (struct list *link = (head)->next; link != (head); link = link->next)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void list_init(struct list *head)
 {

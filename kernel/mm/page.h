@@ -11,8 +11,8 @@ void pages_init(void *first_free);
 MUST_USE void *page_alloc(void);
 MUST_USE void *page_alloc_zeroed(void);
 
-void page_share(void *page); // adds a reference
-void page_free(void *page);  // drops one, and frees the page with the last
+void page_share(void *page);   // adds a reference
+void page_free(void *address); // drops one, and frees the page with the last
 bool page_is_shared(const void *page);
 
 // Adds a function that frees whatever pages a cache can spare, to be called before an allocation

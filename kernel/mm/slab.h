@@ -9,4 +9,4 @@ void slabs_init(void);
 
 // size bytes, aligned to 8, with any contents; null if memory has run out.
 MUST_USE void *slab_alloc(size_t size);
-void slab_free(void *object);
+void slab_free(void *memory);
