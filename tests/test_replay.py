@@ -70,7 +70,7 @@ class Replay(unittest.TestCase):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         # A breakpoint at an odd address is never hit, but changes how QEMU translates its page.
-        script = [f"target remote 127.0.0.1:{port}", "break *(char *)scheduler_run + 1",
+        script = [f"target remote 127.0.0.1:{port}", "break *(char *)hart_wait + 1",
                   "break replay_stop", "continue", "print/x 'replay.c'::digest", "kill"]
         with Machine(gdb_port=port, **options(7, stop=int(count))) as guest:
             gdb = subprocess.run([make("print-GDB").strip(), "-nx", "-batch",
