@@ -163,10 +163,14 @@ class Starting(unittest.TestCase):
         self.assertIn("Only this hart runs", said["solo"])
         self.assertRegex(said["backtrace"], r" panic \(")
 
-    def test_a_command_runs_to_its_end(self):
-        said = session(["continue"], "CPUS=1", "CMD=echo 'it ran' $?")["continue"]
-        self.assertIn("it ran 0", said)
-        self.assertNotIn("panicked", said)
+    def test_a_command_is_inspected_and_runs_to_its_end(self):
+        said = session(["program echo", "ubreak main", "continue", "locks all", "tasks", "channels",
+                        ("end", "continue")], "CPUS=1", "CMD=echo 'it ran' $?")
+        self.assertRegex(said["locks all"], r"(?m)^inode +sleep-lock(?s:.*)^timers +spinlock +1$")
+        self.assertIn('wait: pending, on "child exit"', said["tasks"])
+        self.assertIn("call (wait) of init (pid 1)", said["channels"])
+        self.assertIn("it ran 0", said["end"])
+        self.assertNotRegex("".join(said.values()), "panicked|Python Exception")
 
     def test_one_terminal_serves_the_guest_and_gdb(self):
         folder = tempfile.TemporaryDirectory()

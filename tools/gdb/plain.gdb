@@ -58,7 +58,7 @@ end
 # $_strlen is written in Python, so it tells whether this gdb has any.
 if $_isvoid($_strlen)
   echo This gdb has no Python, so of Rouse's commands it has only "solo" and "solo-off".\n
-  break machine_power_off if 'panic.c'::panicking
+  break panic_end
 else
   python import os, sys; sys.path.insert(0, os.path.abspath("tools/gdb")); import rouse_gdb
 end

@@ -2,13 +2,14 @@
 
 from . import console, listings, locks, stacks  # noqa: F401
 from .debugger import gdb
+from .kernel import variable
 
 
 class PanicStop(gdb.Breakpoint):  # type: ignore[misc]
     """Comes after the report has been printed, while its stack is still there."""
 
     def stop(self) -> bool:
-        if not gdb.parse_and_eval("'panic.c'::panicking"):
+        if not variable("panicking"):
             return False
         print('The kernel has panicked. "backtrace" shows where, and "continue" powers off.')
         return True

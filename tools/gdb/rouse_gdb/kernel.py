@@ -15,8 +15,16 @@ SLOTS_PER_PAGE = 512  # of handles
 KERNEL = gdb.objfiles()[0]  # a program's symbols may have the same names
 
 
+def symbols_named(name: str) -> list[Value]:
+    """The variables. Link-time optimisation leaves a twin of each, which has no address."""
+    return [symbol for symbol in (KERNEL.lookup_global_symbol(name),
+                                  *gdb.lookup_static_symbols(name))
+            if symbol and symbol.symtab.objfile == KERNEL
+            and symbol.addr_class in (gdb.SYMBOL_LOC_STATIC, gdb.SYMBOL_LOC_UNRESOLVED)]
+
+
 def variable(name: str) -> Value:
-    return (KERNEL.lookup_global_symbol(name) or KERNEL.lookup_static_symbol(name)).value()
+    return symbols_named(name)[0].value()
 
 
 def struct_type(name: str) -> Value:
@@ -49,13 +57,9 @@ def words(address: int, size: int) -> tuple[int, ...]:
 def variables() -> list[Value]:
     """The symbol of each variable in the kernel, so that one added later is found too."""
     listing = gdb.execute("info variables -n", to_string=True)
-    found = {}
-    for name in sorted(set(re.findall(r"(?m)^\S.*?(\w+)(?:\[\d+\])*;$", listing))):
-        for symbol in (KERNEL.lookup_global_symbol(name), *gdb.lookup_static_symbols(name)):
-            if (symbol and symbol.symtab.objfile == KERNEL
-                    and symbol.addr_class == gdb.SYMBOL_LOC_STATIC):
-                found[int(symbol.value().address)] = symbol
-    return list(found.values())
+    names = sorted(set(re.findall(r"(?m)^\S.*?(\w+)(?:\[\d+\])*;$", listing)))
+    return list({int(symbol.value().address): symbol
+                 for name in names for symbol in symbols_named(name)}.values())
 
 
 def contains(outer: Value, tag: str) -> bool:

@@ -15,8 +15,8 @@ FILE_OWNERS = {"read_end_type": ("pipe", "read_end"), "write_end_type": ("pipe",
 
 def allocated_objects() -> Iterator[Value]:
     """Inodes in use, and what open descriptors lead to."""
-    for symbol in kernel.variables():
-        if symbol.name == "table" and symbol.symtab.filename.endswith("fs/inode.c"):
+    for symbol in kernel.symbols_named("table"):
+        if "buckets" in symbol.type:
             for bucket in kernel.elements(symbol.value()["buckets"]):
                 yield from kernel.items(bucket, "inode", "bucket")
     owners = {int(kernel.variable(name).address): owner for name, owner in FILE_OWNERS.items()}
