@@ -28,7 +28,7 @@ def rank(path: Path) -> int:
 def resolve(kernel: Path, source: Path, name: str) -> Path:
     """Finds a header as the compiler does: beside its includer, then at the kernel's top."""
     beside = source.parent / name
-    return Path(os.path.normpath(beside if (kernel / beside).exists() else name))
+    return Path(os.path.normpath(beside if (kernel / beside).exists() else Path(name)))
 
 
 def violations(kernel: Path) -> Iterator[str]:
