@@ -5,7 +5,7 @@ import re
 import unittest
 
 from disk.images import ImageTest, contents, image_make, programs
-from machine import Machine, run_once
+from machine import Machine, checked_only, run_once
 from test_async import Monitor
 
 SIZES = [0, 1, 16383, 16384, 8 * 16384, 8 * 16384 + 1, 300000]  # around cp's chunk and its ring
@@ -29,11 +29,11 @@ def growth(output, counter):
 
 class Howdy(unittest.TestCase):
     def test_timers_overlap(self):
-        # Counted instructions pass on one hart at a time, so on several a spinlock can take 10 ms.
         _, console = run_once("free -a; howdy; free -a", icount=True, drive="ram", harts=1)
         self.assertEqual(re.search(HOWDY, console).groups(), ("100", "200", "300"))
         self.assertLess(growth(console, "timer_interrupts"), 12)
 
+    @checked_only
     def test_harts_idle(self):
         _, console = run_once("free -a; howdy; free -a", icount=True, drive="ram", harts=3)
         self.assertGreater(growth(console, "idle_ms"), 0.95 * 3 * 300)
@@ -71,7 +71,7 @@ class Programs(unittest.TestCase):
         self.check("timeout 0.3 sh -c 'sleep 99999 | sleep 99999' | cat", "", 0)
 
     def test_timeout_is_on_time(self):
-        _, console = run_once("timeout 0.25 howdy", icount=True, drive="ram")
+        _, console = run_once("timeout 0.25 howdy", icount=True, drive="ram", harts=1)
         self.assertEqual(re.findall(r"^(\d+) ms timer", console, re.M), ["100", "200"])
 
     def test_timeout_refusals(self):

@@ -8,6 +8,7 @@
 #include "arch/panic.h"
 #include "sync/spinlock.h"
 
+#define SPINS_PER_TURN 256
 #define SHORTEST_SLICE (4 * MICROSECOND) // long enough to return from the interrupt
 
 static struct { // fixed at boot
@@ -68,9 +69,12 @@ void replay_point(void)
     turn_end();
 }
 
+// Under -icount the holder may be waiting for its turn, seed or no seed, so a long spin gives way.
 void replay_spinning(void)
 {
-  if (plan.on)
+  static uint32 spins[MAX_HARTS]; // each hart's own
+
+  if (plan.on || ++spins[this_hart()->index] % SPINS_PER_TURN == 0)
     turn_end();
 }
 
