@@ -49,6 +49,11 @@ void debug_spinning(struct spinlock *lock)
   replay_spinning();
 }
 
+void debug_busy_waiting(void)
+{
+  replay_spinning();
+}
+
 static RARELY void debug_acquired_fully(struct spinlock *lock)
 {
   lockstat_hold_begun(&lock->debug);

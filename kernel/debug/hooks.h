@@ -68,6 +68,9 @@ HOOK(debug_acquired(struct spinlock *lock))
 HOOK(debug_releasing(struct spinlock *lock))
 HOOK(debug_pop_off(void))
 
+// In a loop that waits for another hart, but not for a lock. Interrupts are off.
+HOOK(debug_busy_waiting(void))
+
 HOOK(debug_sleeplock_init(struct sleeplock *lock))
 HOOK(debug_sleeplock_acquiring(struct sleeplock *lock))
 HOOK(debug_sleeplock_acquired(struct sleeplock *lock))

@@ -107,7 +107,7 @@ static struct page *page_search(void)
     if (page)
       return page;
     while (__atomic_load_n(&thieves, __ATOMIC_SEQ_CST) > 0)
-      continue;
+      debug_busy_waiting();
   } while (__atomic_load_n(&thefts, __ATOMIC_SEQ_CST) != thefts_before);
   return NULL;
 }
