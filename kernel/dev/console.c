@@ -120,7 +120,7 @@ static int64 line_deliver(struct transfer *read, struct space *space)
   return read->done;
 }
 
-int64 console_poll_read(struct kfuture *future, struct context *context)
+int64 console_read_poll(struct kfuture *future, struct context *context)
 {
   struct transfer *read = container_of(future, struct transfer, future);
   int64 result = PENDING;
@@ -171,7 +171,7 @@ static int64 chunk_send(struct transfer *write, struct context *context)
   return PENDING;
 }
 
-int64 console_poll_write(struct kfuture *future, struct context *context)
+int64 console_write_poll(struct kfuture *future, struct context *context)
 {
   struct transfer *write = container_of(future, struct transfer, future);
   int64 result = PENDING;

@@ -79,7 +79,7 @@ static const struct file_type regular_type = {
 static const struct future_type console_read_type = {
     .name = "console read",
     .size = sizeof(struct transfer),
-    .poll = console_poll_read,
+    .poll = console_read_poll,
     .release = transfer_release,
     .waits_for = transfer_waits_for,
 };
@@ -87,7 +87,7 @@ static const struct future_type console_read_type = {
 static const struct future_type console_write_type = {
     .name = "console write",
     .size = sizeof(struct transfer),
-    .poll = console_poll_write,
+    .poll = console_write_poll,
     .release = transfer_release,
     .waits_for = transfer_waits_for,
 };

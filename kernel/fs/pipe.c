@@ -85,7 +85,7 @@ static bool pipe_put(struct pipe *pipe, struct transfer *write, struct space *sp
   return copied == part;
 }
 
-static HOT int64 pipe_poll_read(struct kfuture *future, struct context *context)
+static HOT int64 pipe_read_poll(struct kfuture *future, struct context *context)
 {
   struct transfer *read = container_of(future, struct transfer, future);
   struct pipe *pipe = container_of(read->file, struct pipe, read_end);
@@ -125,7 +125,7 @@ static int64 pipe_try_write(struct pipe *pipe, struct transfer *write, struct sp
   return PENDING;
 }
 
-static HOT int64 pipe_poll_write(struct kfuture *future, struct context *context)
+static HOT int64 pipe_write_poll(struct kfuture *future, struct context *context)
 {
   struct transfer *write = container_of(future, struct transfer, future);
   struct pipe *pipe = container_of(write->file, struct pipe, write_end);
@@ -195,7 +195,7 @@ static void pipe_close_write_end(struct file *file)
 static const struct future_type pipe_read_type = {
     .name = "pipe read",
     .size = sizeof(struct transfer),
-    .poll = pipe_poll_read,
+    .poll = pipe_read_poll,
     .release = transfer_release,
     .waits_for = transfer_waits_for,
 };
@@ -203,7 +203,7 @@ static const struct future_type pipe_read_type = {
 static const struct future_type pipe_write_type = {
     .name = "pipe write",
     .size = sizeof(struct transfer),
-    .poll = pipe_poll_write,
+    .poll = pipe_write_poll,
     .release = transfer_release,
     .waits_for = transfer_waits_for,
 };

@@ -125,7 +125,7 @@ static int op_timeout(struct spawner *spawner, const int64 arg[])
 }
 
 static const struct {
-  future_op *add;
+  op_builder *add;
   size_t argument_count;
 } ops[] = {
     [OP_READY] = {op_ready, 1},     [OP_YIELD] = {op_yield, 0},

@@ -18,7 +18,7 @@ struct spawner { // the state of building one tree
 
 // Checks its arguments, calls spawner_add once and fills in the node. Returns 0 or a negated error
 // code. If it fails after spawner_add, the node gets its release and collect as it stands.
-typedef int future_op(struct spawner *spawner, const int64 arg[]);
+typedef int op_builder(struct spawner *spawner, const int64 arg[]);
 
 // Adds a node of type->size bytes to the tree, zeros after its kfuture. Null if memory has run out.
 MUST_USE void *spawner_add(struct spawner *spawner, const struct future_type *type);
@@ -40,10 +40,10 @@ void *tree_allocation(struct kfuture *root, const struct room *room);
 void tree_discard(struct process *process, struct kfuture *root, const struct room *room);
 
 // path_calls.c
-future_op op_open, op_sync;
+op_builder op_open, op_sync;
 
 // file_calls.c
-future_op op_read, op_write, op_pread, op_pwrite, op_notified, op_notify;
+op_builder op_read, op_write, op_pread, op_pwrite, op_notified, op_notify;
 
 // process_calls.c
-future_op op_wait;
+op_builder op_wait;

@@ -106,16 +106,18 @@ long server_run(struct client *clients, int count)
 {
   changes = channel_create(sizeof(struct change *), MAX_GROUP);
   struct coroutine *committer = coroutine_spawn("committer", commit_changes, 0);
-  struct coroutine **servers = malloc(count * sizeof(struct coroutine *));
-  if (!changes || !committer || !servers)
+  struct coroutine **servers = changes && committer ? malloc(count * sizeof *servers) : 0;
+  if (!servers)
     return -ENOMEM;
 
   for (int i = 0; i < count; i++) {
     char name[24];
     snprintf(name, sizeof name, "client %d", clients[i].number);
     servers[i] = coroutine_spawn(name, serve_client, &clients[i]);
-    if (!servers[i])
+    if (!servers[i]) {
+      free(servers);
       return -ENOMEM;
+    }
   }
   for (int i = 0; i < count; i++)
     coroutine_join(servers[i]);

@@ -85,12 +85,14 @@ static void exit_cancels_tasks(void)
       put(ready.write, "r");
       if (way == FAULT)
         *(volatile char *)UNMAPPED = 0;
-      while (way == SPIN)
-        ;
+      if (way == SPIN)
+        for (;;)
+          ;
       if (way == AWAIT)
         await(start(future_delay(FOREVER)));
-      while (way == AWAIT_ANY)
-        collect_next();
+      if (way == AWAIT_ANY)
+        for (;;)
+          collect_next();
       if (way == BLOCK_ON)
         await_future(future_notified(notify_new()));
       exit(0);

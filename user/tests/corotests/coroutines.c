@@ -117,7 +117,10 @@ static long (*overflowing)(void *);
 
 static void overflow(void)
 {
-  CHECK(malloc(8192)); // something harmless to run into
+  static void *harmless; // something to run into
+
+  harmless = malloc(8192);
+  CHECK(harmless);
   coroutine_join(coroutine_spawn_sized("greedy", overflowing, (void *)8, 1024));
 }
 

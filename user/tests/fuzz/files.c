@@ -34,7 +34,7 @@ static void do_open(void)
 
 static void do_pipe(void)
 {
-  int fds[2], wild = one_in(10);
+  int fds[2] = {-1, -1}, wild = one_in(10);
   if (descriptors_crowded())
     return;
   long result = call(SYS_pipe, wild ? wild_pointer() : (long)fds, 0, 0, 0);

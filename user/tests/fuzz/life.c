@@ -70,10 +70,10 @@ static void act(void)
   const struct action *const tables[] = {task_actions, task_actions, task_actions,   task_actions,
                                          file_actions, file_actions, process_actions};
   const struct action *table = PICK(tables);
-  long total = 0;
-  for (const struct action *action = table; action->run; action++)
+  long total = table->weight; // no table is empty
+  for (const struct action *action = table + 1; action->run; action++)
     total += action->weight;
-  for (long choice = below(total); (choice -= table->weight) >= 0;)
+  for (long choice = below(total); table[1].run && (choice -= table->weight) >= 0;)
     table++;
   table->run();
 }
