@@ -53,10 +53,7 @@ struct kfuture { // only the owning process touches these
 
 static inline void future_init(struct kfuture *future, const struct future_type *type)
 {
-  future->type = type;
-  future->result = PENDING;
-  future->started = future->cancelled = future->is_write = false;
-  future->child = future->sibling = NULL;
+  *future = (struct kfuture){.type = type, .result = PENDING};
 }
 
 static inline int64 future_poll(struct kfuture *future, struct context *context)
