@@ -82,6 +82,7 @@ class MakeQemu(SandboxCase):
                 self.assertEqual(digest(image), before)
 
     @checked_only
+    @unittest.skipIf(MODE == "race", "MODE=race makes each atomic a call to the detector")
     def test_gdb_steps_over_the_swap_in_acquire(self):
         gdb = succeed("make", "-s", "print-GDB", cwd=self.tree).strip()
         if not shutil.which(gdb):

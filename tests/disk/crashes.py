@@ -3,6 +3,7 @@
 import collections
 import itertools
 import random
+import tempfile
 from pathlib import Path
 
 from machine import BUILD, Machine, run_once
@@ -22,6 +23,7 @@ class Recording:
 
     def __init__(self, folder, seed, calls, **machine):
         self.lanes, files = lanes_make(seed, calls)
+        folder = tempfile.mkdtemp(dir=folder)  # mkfs would keep an earlier recording's files
         image = image_make(Path(folder, "recorded"), 8, {**programs("diskwork", "echo"), **files})
         self.base, self.base_tree = Image(image.read_bytes()), tree_read(image)[0]
         log = WriteLog(Path(folder, "recorded.log"))
